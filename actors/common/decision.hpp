@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "events/effect.hpp"
+
+namespace reckon {
+
+// A Kubernetes Event about the actor's object. Best effort.
+struct Notice {
+  bool warning = false;
+  std::string reason;
+  std::string message;
+
+  bool operator==(const Notice&) const = default;
+};
+
+struct Decision {
+  std::string reason;  // Why, for people.
+  std::vector<Effect> effects;
+  Members messages;  // All that the actor now says, by topic. What it no longer says is withdrawn.
+  std::vector<Notice> notices;
+  std::optional<Instant> wake;
+  Json memo;
+};
+
+// The topic on which an actor answers those who ask it, and that on which they declare their use of it.
+inline std::string answer_topic(const Key& actor) { return "from:" + actor.text(); }
+inline std::string use_topic(const Key& actor) { return "uses:" + actor.text(); }
+
+}  // namespace reckon

@@ -1,0 +1,58 @@
+#include "actors/common/view.hpp"
+
+#include <algorithm>
+
+#include "actors/common/decision.hpp"
+
+namespace reckon {
+namespace {
+
+template <class Predicate>
+Fact first(const std::vector<Fact>& facts, Predicate matches) {
+  const auto found = std::find_if(facts.begin(), facts.end(), [&](const Fact& fact) { return matches(*fact); });
+  return found != facts.end() ? *found : nullptr;
+}
+
+Json body_of(const Fact& fact) { return fact ? fact->body : Json(); }
+
+}  // namespace
+
+std::vector<Fact> View::observed(const Source& source) const {
+  std::vector<Fact> found;
+  for (const Fact& fact : facts) {
+    if (fact->type == RecordType::observation && fact->topic == source.id) found.push_back(fact);
+  }
+  return found;
+}
+
+Fact View::observed(const Source& source, std::string_view ns, std::string_view name) const {
+  return first(facts, [&](const Record& fact) {
+    return fact.type == RecordType::observation && fact.topic == source.id && fact.object.name() == name &&
+           fact.object.ns() == ns;
+  });
+}
+
+Json View::answer_of(const Key& actor) const {
+  return body_of(
+      first(facts, [&](const Record& fact) { return fact.type == RecordType::message && fact.object == actor; }));
+}
+
+Json View::tally() const {
+  return body_of(first(facts, [](const Record& fact) { return fact.type == RecordType::tally; }));
+}
+
+bool View::all_declared() const {
+  return first(facts, [](const Record& fact) { return fact.type == RecordType::declared; }) != nullptr;
+}
+
+std::optional<Result> View::result(std::string_view slot) const {
+  const Fact outcome =
+      first(outcomes, [&](const Record& fact) { return fact.type == RecordType::outcome && fact.topic == slot; });
+  if (!outcome) return std::nullopt;
+  const auto answer = static_cast<Seq>(outcome->note["answer"].integer());
+  return Result{decode_outcome(outcome->body), first(outcomes, [&](const Record& fact) { return fact.seq == answer; })};
+}
+
+bool View::is_open(std::string_view slot) const { return std::find(open.begin(), open.end(), slot) != open.end(); }
+
+}  // namespace reckon

@@ -1,0 +1,19 @@
+#include "actors/systems.hpp"
+
+namespace reckon {
+
+const std::vector<const System*>& all_systems() {
+  static const std::vector<const System*> systems{};
+  return systems;
+}
+
+const ActorKind* find_actor_kind(std::string_view name) {
+  for (const System* system : all_systems()) {
+    for (const ActorKind* kind : system->kinds) {
+      if (kind->name == name) return kind;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace reckon

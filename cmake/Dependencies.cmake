@@ -1,0 +1,25 @@
+# Every library comes from Debian 12.
+find_package(Threads REQUIRED)
+find_package(CAF REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(CURL 7.88 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(RocksDB REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_library(WSLAY_LIBRARY wslay REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# mold links in a fraction of the time; any linker will do.
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+add_link_options(-Wl,--as-needed)

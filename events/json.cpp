@@ -1,0 +1,249 @@
+#include "events/json.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "events/packing.hpp"
+
+namespace reckon {
+namespace {
+
+constexpr std::array<char, 3> constants{static_cast<char>(Tag::null), static_cast<char>(Tag::no),
+                                        static_cast<char>(Tag::yes)};
+
+template <class Sequence>
+Json pack_array(const Sequence& items) {
+  Packer packer;
+  const std::size_t opened = packer.open(Tag::array);
+  for (const Json& item : items) packer.raw(item.bytes());
+  packer.close(opened);
+  return packer.finish();
+}
+
+// Where the member `key` starts in an object's payload, or where it would go; and its value, if it is there.
+std::pair<const char*, const char*> locate(std::string_view payload, std::string_view key) {
+  const char* position = payload.data();
+  for (const char* end = position + payload.size(); position != end; position = skip_value(position)) {
+    const char* start = position;
+    const int order = read_sized(position).compare(key);
+    if (order >= 0) return {start, order == 0 ? position : nullptr};
+  }
+  return {position, nullptr};
+}
+
+const char* member_of(std::string_view payload, std::string_view key) {
+  const char* position = payload.data();
+  for (const char* end = position + payload.size(); position != end; position = skip_value(position)) {
+    if (read_sized(position) == key) return position;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Json Json::from_bool(bool value) {
+  return Json(std::shared_ptr<const char>(std::shared_ptr<const char>(), &constants[value ? 2 : 1]));
+}
+
+Json Json::from_integer(std::int64_t value) {
+  Packer packer;
+  packer.integer(value);
+  return packer.finish();
+}
+
+Json::Json(double value) {
+  Packer packer;
+  packer.real(value);
+  *this = packer.finish();
+}
+
+Json::Json(std::string_view text) {
+  Packer packer;
+  packer.string(text);
+  *this = packer.finish();
+}
+
+Json::Json(const Items& items) : Json(pack_array(items)) {}
+
+Json::Json(const Members& members) {
+  Packer packer;
+  const std::size_t opened = packer.open(Tag::object);
+  for (const auto& [key, value] : members) {
+    packer.key(key);
+    packer.raw(value.bytes());
+  }
+  packer.close(opened);
+  *this = packer.finish();
+}
+
+Json Json::object(std::initializer_list<Member> members) {
+  thread_local std::vector<const Member*> sorted;
+  sorted.clear();
+  for (const Member& member : members) {
+    if (member.second) sorted.push_back(&member);
+  }
+  std::sort(sorted.begin(), sorted.end(), [](const Member* a, const Member* b) { return a->first < b->first; });
+  Packer packer;
+  const std::size_t opened = packer.open(Tag::object);
+  for (const Member* member : sorted) {
+    packer.key(member->first);
+    packer.raw(member->second.bytes());
+  }
+  packer.close(opened);
+  return packer.finish();
+}
+
+Json Json::array(std::initializer_list<Json> items) { return pack_array(items); }
+
+Json::Type Json::type() const {
+  static constexpr std::array types{Type::null, Type::boolean, Type::boolean, Type::integer,
+                                    Type::real, Type::string,  Type::array,   Type::object};
+  return tag_ ? types[static_cast<unsigned char>(*tag_)] : Type::null;
+}
+
+std::string_view Json::payload(Type wanted) const {
+  if (type() != wanted) return {constants.data(), 0};
+  const char* position = tag_.get() + 1;
+  return read_sized(position);
+}
+
+std::string_view Json::str() const { return payload(Type::string); }
+
+std::int64_t Json::integer(std::int64_t otherwise) const {
+  if (type() != Type::integer) return otherwise;
+  const char* position = tag_.get() + 1;
+  const std::uint64_t zigzag = read_varint(position);
+  return static_cast<std::int64_t>((zigzag & 1U) != 0 ? ~(zigzag >> 1U) : zigzag >> 1U);
+}
+
+double Json::real() const {
+  if (type() != Type::real) return static_cast<double>(integer());
+  double value = 0;
+  std::memcpy(&value, tag_.get() + 1, sizeof value);
+  return value;
+}
+
+bool Json::boolean(bool otherwise) const {
+  return type() == Type::boolean ? static_cast<Tag>(*tag_) == Tag::yes : otherwise;
+}
+
+Json Json::operator[](std::string_view key) const {
+  const char* value = member_of(payload(Type::object), key);
+  return value != nullptr ? part(value) : Json();
+}
+
+Json Json::at(std::size_t index) const {
+  for (const Json& item : items()) {
+    if (index-- == 0) return item;
+  }
+  return {};
+}
+
+Json Json::get(std::string_view dotted_path) const {
+  const char* value = tag_.get();
+  while (value != nullptr && static_cast<Tag>(*value++) == Tag::object) {
+    const std::size_t dot = dotted_path.find('.');
+    value = member_of(read_sized(value), dotted_path.substr(0, dot));
+    if (dot == std::string_view::npos) return value != nullptr ? part(value) : Json();
+    dotted_path.remove_prefix(dot + 1);
+  }
+  return {};
+}
+
+Json Json::find(std::string_view key, std::string_view value) const {
+  for (const Json& item : items()) {
+    const Json member = item[key];
+    if (member.is_string() && member.str() == value) return item;
+  }
+  return {};
+}
+
+bool Json::contains(const Json& item) const {
+  for (const Json& candidate : items()) {
+    if (candidate == item) return true;
+  }
+  return false;
+}
+
+std::size_t Json::size() const {
+  const bool keyed = is_object();
+  const std::string_view elements = payload(keyed ? Type::object : Type::array);
+  std::size_t count = 0;
+  for (const char* position = elements.data(); position != elements.data() + elements.size(); ++count) {
+    if (keyed) read_sized(position);
+    position = skip_value(position);
+  }
+  return count;
+}
+
+bool Json::empty() const {
+  const Type kind = type();
+  return kind == Type::null || (kind >= Type::string && payload(kind).empty());
+}
+
+Json::Range<Json> Json::items() const { return {*this, payload(Type::array)}; }
+
+Json::Range<Member> Json::members() const { return {*this, payload(Type::object)}; }
+
+const char* Json::read(const char* position, Json& item) const {
+  item = part(position);
+  return skip_value(position);
+}
+
+const char* Json::read(const char* position, Member& member) const {
+  member.first = read_sized(position);
+  return read(position, member.second);
+}
+
+Items Json::to_items() const {
+  Items result;
+  for (const Json& item : items()) result.push_back(item);
+  return result;
+}
+
+Members Json::to_members() const {
+  Members result;
+  for (const auto& [key, value] : members()) result.emplace_hint(result.end(), key, value);
+  return result;
+}
+
+Json Json::with(std::string_view key, const Json& value) const {
+  const std::string_view old = payload(Type::object);
+  const auto [start, found] = locate(old, key);
+  Packer packer;
+  const std::size_t opened = packer.open(Tag::object);
+  packer.raw({old.data(), start});
+  if (value) {
+    packer.key(key);
+    packer.raw(value.bytes());
+  }
+  packer.raw({found != nullptr ? skip_value(found) : start, old.data() + old.size()});
+  packer.close(opened);
+  return packer.finish();
+}
+
+Json Json::with_path(std::string_view dotted_path, const Json& value) const {
+  const std::size_t dot = dotted_path.find('.');
+  if (dot == std::string_view::npos) return with(dotted_path, value);
+  const std::string_view head = dotted_path.substr(0, dot);
+  const Json inner = (*this)[head];
+  if (!inner && !value) return *this;
+  return with(head, inner.with_path(dotted_path.substr(dot + 1), value));
+}
+
+Json Json::detached() const { return is_null() ? Json() : Packer::copy(bytes()); }
+
+std::string_view Json::bytes() const {
+  if (!tag_) return {constants.data(), 1};
+  return {tag_.get(), skip_value(tag_.get())};
+}
+
+std::uint64_t Json::hash() const {
+  const std::string_view packed = bytes();
+  return XXH3_64bits(packed.data(), packed.size());
+}
+
+}  // namespace reckon
