@@ -1,0 +1,17 @@
+// Templates are users' input, so everything that they can make grow has a cap. Passing one is a TemplateError.
+#pragma once
+
+#include <cstddef>
+
+namespace reckon::tmpl {
+
+inline constexpr std::size_t max_source_bytes = std::size_t{1} << 20;
+// The output, and each string that a function returns.
+inline constexpr std::size_t max_output_bytes = std::size_t{4} << 20;
+// A step is a piece of text, an action, an operand or a turn of a loop. Strings and lists that pass through a
+// function cost steps by their size.
+inline constexpr std::size_t max_steps = 1'000'000;
+// Blocks, parentheses and template calls within each other; also lists and maps within each other.
+inline constexpr int max_depth = 100;
+
+}  // namespace reckon::tmpl
