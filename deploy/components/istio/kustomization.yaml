@@ -1,0 +1,5 @@
+# Routes to each Workspace through an Istio gateway.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources: [rbac.yaml]
+patches: [{path: deployment.yaml}]
