@@ -40,6 +40,7 @@ reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC recko
 if(EXISTS ${PROJECT_SOURCE_DIR}/adapters/cli/main.cpp)
   add_executable(reckon adapters/cli/main.cpp)
   target_link_libraries(reckon PRIVATE reckon_cli)
+  include(Packaging)
 endif()
 
 option(RECKON_TESTS "Build the tests and the demo" ON)
