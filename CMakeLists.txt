@@ -32,6 +32,7 @@ reckon_deciders()
 reckon_layer(replay FOLDERS replay PUBLIC reckon_store reckon_engine reckon_deciders PRIVATE nlohmann_json::nlohmann_json)
 reckon_layer(kube FOLDERS adapters/kube PUBLIC reckon_engine
              PRIVATE CURL::libcurl OpenSSL::SSL yaml-cpp wslay spdlog::spdlog Threads::Threads)
+set_property(SOURCE adapters/kube/http_client.cpp PROPERTY COMPILE_DEFINITIONS RECKON_VERSION="${PROJECT_VERSION}")
 reckon_layer(http FOLDERS adapters/http PUBLIC reckon_kube
              PRIVATE PkgConfig::httplib PkgConfig::prometheus OpenSSL::SSL Threads::Threads)
 reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_http reckon_replay reckon_runtime

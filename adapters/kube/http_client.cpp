@@ -1,0 +1,314 @@
+#include "adapters/kube/http_client.hpp"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+namespace reckon {
+namespace {
+
+constexpr std::size_t max_spare_handles = 32;
+constexpr long max_idle_connections = 16;
+constexpr long keepalive_idle_seconds = 30;
+constexpr long keepalive_interval_seconds = 5;
+constexpr int unacknowledged_limit_ms = 45'000;
+constexpr curl_off_t max_retry_after_seconds = 3600;
+
+using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+void append(List& list, const std::string& line) { list.reset(curl_slist_append(list.release(), line.c_str())); }
+
+void set_pem(CURL* handle, CURLoption option, const std::string& pem) {
+  curl_blob blob{const_cast<char*>(pem.data()), pem.size(), CURL_BLOB_NOCOPY};
+  if (!pem.empty()) curl_easy_setopt(handle, option, &blob);
+}
+
+// libcurl parses these once for each connection, and reuses a connection only while they stay the same.
+void set_tls(CURL* handle, const Access& access) {
+  curl_easy_setopt(handle, CURLOPT_SSLVERSION, CURL_SSLVERSION_TLSv1_2);
+  if (access.insecure || !access.authority.empty()) {
+    curl_easy_setopt(handle, CURLOPT_CAINFO, nullptr);
+    curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
+  }
+  curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, access.insecure ? 0L : 1L);
+  curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, access.insecure ? 0L : 2L);
+  set_pem(handle, CURLOPT_CAINFO_BLOB, access.authority);
+  set_pem(handle, CURLOPT_PROXY_CAINFO_BLOB, access.authority);
+  set_pem(handle, CURLOPT_SSLCERT_BLOB, access.certificate);
+  set_pem(handle, CURLOPT_SSLKEY_BLOB, access.key);
+}
+
+int tune_socket(void* /*unused*/, curl_socket_t socket, curlsocktype /*purpose*/) {
+  setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &unacknowledged_limit_ms, sizeof unacknowledged_limit_ms);
+  return CURL_SOCKOPT_OK;
+}
+
+void set_connection(CURL* handle, const HttpRequest& request) {
+  const Access& access = *request.access;
+  curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);  // Or cancelling would wait for a slow name lookup.
+  // Setting both, even to nothing, keeps libcurl from applying its own rules to the environment.
+  curl_easy_setopt(handle, CURLOPT_PROXY, access.proxy.c_str());
+  curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
+  curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+  curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(handle, CURLOPT_TCP_KEEPIDLE, keepalive_idle_seconds);
+  curl_easy_setopt(handle, CURLOPT_TCP_KEEPINTVL, keepalive_interval_seconds);
+  curl_easy_setopt(handle, CURLOPT_SOCKOPTFUNCTION, tune_socket);
+  switch (request.connection) {
+    case HttpRequest::Connection::shared:
+      // Without TLS there is no HTTP/2 to wait for.
+      curl_easy_setopt(handle, CURLOPT_PIPEWAIT, access.base_url.starts_with("https:") ? 1L : 0L);
+      break;
+    case HttpRequest::Connection::raw:
+      curl_easy_setopt(handle, CURLOPT_CONNECT_ONLY, 1L);
+      curl_easy_setopt(handle, CURLOPT_HTTPPROXYTUNNEL, 1L);
+      [[fallthrough]];
+    case HttpRequest::Connection::single_use:
+      curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
+      curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, 1L);
+      curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, request.connection == HttpRequest::Connection::raw ? 0L : 1L);
+  }
+  set_tls(handle, access);
+}
+
+std::optional<std::size_t> moved(CURLcode result, std::size_t count) {
+  if (result == CURLE_AGAIN) return 0;
+  return result == CURLE_OK && count > 0 ? std::optional(count) : std::nullopt;
+}
+
+}  // namespace
+
+std::string_view user_agent() { return "reckon/" RECKON_VERSION; }
+
+struct HttpClient::Transfer {
+  HttpClient* client = nullptr;
+  RequestId id{};
+  HttpRequest request;
+  Api::Chunk chunk;
+  Done done;
+
+  CURL* handle = nullptr;
+  List headers{nullptr, curl_slist_free_all};
+  List connect_to{nullptr, curl_slist_free_all};
+  std::array<char, CURL_ERROR_SIZE> error_text{};
+  HttpResponse response;
+  bool announced = false;  // Whether `chunk` knows that the stream has begun.
+  bool finished = false;
+
+  bool streaming() const { return chunk && response.code == 200; }
+
+  void report() {
+    if (client->with_news_.empty() || client->with_news_.back() != id) client->with_news_.push_back(id);
+  }
+
+  static std::size_t on_header(char* line, std::size_t /*one*/, std::size_t size, Transfer* self) {
+    if (size > 2 || (line[0] != '\r' && line[0] != '\n')) return size;
+    long code = 0;
+    curl_easy_getinfo(self->handle, CURLINFO_RESPONSE_CODE, &code);
+    if (code >= 200) self->response.code = static_cast<int>(code);
+    if (self->streaming()) self->report();
+    return size;
+  }
+
+  static std::size_t on_body(char* bytes, std::size_t /*one*/, std::size_t size, Transfer* self) {
+    std::string& body = self->response.body;
+    const std::size_t taken = self->streaming() ? size : std::min(size, self->request.body_limit - body.size());
+    body.append(bytes, taken);
+    if (self->streaming()) self->report();
+    if (taken < size) self->response.oversized = true;
+    return taken;
+  }
+
+  // No Accept-Encoding is sent: libcurl 7.88 cannot read a gzipped watch, and inflating lists would cost CPU.
+  void configure() {
+    curl_easy_setopt(handle, CURLOPT_URL, (request.access->base_url + request.path).c_str());
+    curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, user_agent().data());
+    if (request.method != "GET") curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+    if (!request.body.empty()) {
+      curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+      curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
+      append(headers, "Expect:");
+    }
+    for (const std::string& line : request.access->headers) append(headers, line);
+    for (const std::string& line : request.headers) append(headers, line);
+    if (!request.access->connect_to.empty()) append(connect_to, "::" + request.access->connect_to);
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
+    curl_easy_setopt(handle, CURLOPT_CONNECT_TO, connect_to.get());
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, this);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, error_text.data());
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, this);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, this);
+    set_connection(handle, request);
+  }
+
+  void finish(CURLcode result) {
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &seconds);
+    response.retry_after = std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, max_retry_after_seconds));
+    char* redirect = nullptr;
+    curl_easy_getinfo(handle, CURLINFO_REDIRECT_URL, &redirect);
+    if (redirect != nullptr) response.redirect = redirect;
+    if (response.oversized) {
+      response.error = fmt::format("the answer is larger than {} bytes", request.body_limit);
+    } else if (result != CURLE_OK) {
+      response.error = error_text[0] != '\0' ? error_text.data() : curl_easy_strerror(result);
+    }
+    finished = true;
+    report();
+  }
+};
+
+HttpClient::HttpClient(EventLoop& loop) : loop_(loop), curl_timer_(loop) {
+  [[maybe_unused]] static const CURLcode initialised = [] {
+    std::signal(SIGPIPE, SIG_IGN);  // CURLOPT_NOSIGNAL leaves this to the program.
+    return curl_global_init(CURL_GLOBAL_DEFAULT);
+  }();
+  open_pool();
+}
+
+HttpClient::~HttpClient() {
+  close_pool();
+  for (CURL* handle : spare_handles_) curl_easy_cleanup(handle);
+}
+
+void HttpClient::open_pool() {
+  pool_ = curl_multi_init();
+  if (pool_ == nullptr) throw std::bad_alloc();
+  const curl_socket_callback on_socket = [](CURL*, curl_socket_t socket, int what, void* self, void*) {
+    static_cast<HttpClient*>(self)->follow_socket(socket, what);
+    return 0;
+  };
+  const curl_multi_timer_callback on_timer = [](CURLM*, long milliseconds, void* self) {
+    static_cast<HttpClient*>(self)->follow_timer(milliseconds);
+    return 0;
+  };
+  curl_multi_setopt(pool_, CURLMOPT_SOCKETFUNCTION, on_socket);
+  curl_multi_setopt(pool_, CURLMOPT_SOCKETDATA, this);
+  curl_multi_setopt(pool_, CURLMOPT_TIMERFUNCTION, on_timer);
+  curl_multi_setopt(pool_, CURLMOPT_TIMERDATA, this);
+  curl_multi_setopt(pool_, CURLMOPT_MAXCONNECTS, max_idle_connections);
+}
+
+void HttpClient::close_pool() {
+  for (const auto& [id, transfer] : transfers_) detach(*transfer);
+  for (const int socket : std::exchange(sockets_, {})) loop_.unwatch(socket);
+  curl_multi_cleanup(pool_);
+  curl_timer_.clear();
+}
+
+void HttpClient::follow_socket(int socket, int what) {
+  if (what == CURL_POLL_REMOVE) {
+    if (sockets_.erase(socket) > 0) loop_.unwatch(socket);
+    return;
+  }
+  sockets_.insert(socket);
+  loop_.watch(socket, {.read = (what & CURL_POLL_IN) != 0, .write = (what & CURL_POLL_OUT) != 0},
+              [this, socket](EventLoop::Readiness ready) {
+                if (ready.read) last_heard_ = loop_.uptime();
+                drive(socket, (ready.read ? CURL_CSELECT_IN : 0) | (ready.write ? CURL_CSELECT_OUT : 0));
+              });
+}
+
+void HttpClient::follow_timer(long milliseconds) {
+  if (milliseconds < 0) return curl_timer_.clear();
+  curl_timer_.set(std::chrono::milliseconds(milliseconds), [this] { drive(CURL_SOCKET_TIMEOUT, 0); });
+}
+
+RequestId HttpClient::start(HttpRequest request, Api::Chunk chunk, Done done) {
+  if (spare_handles_.empty()) spare_handles_.push_back(curl_easy_init());
+  const auto transfer = std::make_shared<Transfer>(
+      Transfer{this, RequestId{++last_id_}, std::move(request), std::move(chunk), std::move(done)});
+  transfer->handle = spare_handles_.back();
+  spare_handles_.pop_back();
+  transfer->configure();
+  if (curl_multi_add_handle(pool_, transfer->handle) != CURLM_OK) throw std::bad_alloc();
+  transfers_.emplace(transfer->id, transfer);
+  return transfer->id;
+}
+
+void HttpClient::cancel(RequestId id) {
+  if (const auto entry = transfers_.extract(id)) detach(*entry.mapped());
+}
+
+void HttpClient::detach(Transfer& transfer) {
+  CURL* handle = std::exchange(transfer.handle, nullptr);
+  if (handle == nullptr) return;
+  curl_multi_remove_handle(pool_, handle);
+  if (spare_handles_.size() >= max_spare_handles) return curl_easy_cleanup(handle);
+  curl_easy_reset(handle);
+  spare_handles_.push_back(handle);
+}
+
+// Rebuilding the pool is the only way to make libcurl 7.88 let go of a connection that it takes for healthy.
+void HttpClient::discard_connections(const std::string& error) {
+  close_pool();
+  open_pool();
+  std::vector<RequestId> ended;
+  for (const auto& [id, transfer] : transfers_) {
+    if (!transfer->finished) transfer->response.error = error;
+    transfer->finished = true;
+    ended.push_back(id);
+  }
+  for (const RequestId id : ended) deliver(id);
+}
+
+void HttpClient::drive(int socket, int events) {
+  int running = 0;
+  curl_multi_socket_action(pool_, socket, events, &running);
+  collect_finished();
+  for (const RequestId id : std::exchange(with_news_, {})) deliver(id);
+}
+
+void HttpClient::collect_finished() {
+  int left = 0;
+  while (const CURLMsg* message = curl_multi_info_read(pool_, &left)) {
+    Transfer* transfer = nullptr;
+    curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+    transfer->finish(message->data.result);
+  }
+}
+
+// Any callback may cancel this transfer, so each step looks for it again.
+void HttpClient::deliver(RequestId id) {
+  const auto found = transfers_.find(id);
+  if (found == transfers_.end()) return;
+  const std::shared_ptr<Transfer> transfer = found->second;
+  if (transfer->streaming()) {
+    if (!std::exchange(transfer->announced, true)) transfer->chunk({});
+    const std::string bytes = std::exchange(transfer->response.body, {});
+    if (!bytes.empty() && transfers_.contains(id)) transfer->chunk(bytes);
+  }
+  if (!transfer->finished || !transfers_.contains(id) || !transfer->done) return;
+  if (transfer->request.connection != HttpRequest::Connection::raw) cancel(id);
+  std::exchange(transfer->done, {})(std::move(transfer->response));
+}
+
+std::optional<std::size_t> HttpClient::read(RequestId id, std::span<char> buffer) {
+  std::size_t count = 0;
+  const CURLcode result = curl_easy_recv(transfers_.at(id)->handle, buffer.data(), buffer.size(), &count);
+  return moved(result, count);
+}
+
+std::optional<std::size_t> HttpClient::write(RequestId id, std::string_view bytes) {
+  std::size_t count = 0;
+  const CURLcode result = curl_easy_send(transfers_.at(id)->handle, bytes.data(), bytes.size(), &count);
+  return moved(result, count);
+}
+
+int HttpClient::socket_of(RequestId id) const {
+  curl_socket_t socket = CURL_SOCKET_BAD;
+  curl_easy_getinfo(transfers_.at(id)->handle, CURLINFO_ACTIVESOCKET, &socket);
+  return socket;
+}
+
+}  // namespace reckon
