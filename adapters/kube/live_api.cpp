@@ -95,13 +95,14 @@ void LiveApi::timed_out(RequestId id) {
   const bool spared = !call->request.urgent && client.transfers() > 1 && client.busy_sockets() == 1 &&
                       client.last_heard() > call->sent_at;
   if (!call->streaming) telemetry_.requested(call->request.method, 0);
-  cancel(id);
+  client.cancel(call->transfer);
   if (spared) {
     ask_for_sign_of_life();
   } else {
     client.discard_connections("the connection was dropped because the server stopped answering on it");
   }
-  call->done({.code = call->streaming ? 200 : 0, .error = fmt::format("timed out after {} s", seconds)});
+  if (!calls_.contains(id)) return;  // Whoever heard of the dropped connection has cancelled it.
+  finish(id, {.code = call->streaming ? 200 : 0, .error = fmt::format("timed out after {} s", seconds)});
 }
 
 void LiveApi::finish(RequestId id, ApiResponse response) {

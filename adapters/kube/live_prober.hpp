@@ -1,0 +1,45 @@
+#pragma once
+
+#include "actors/engine/telemetry.hpp"
+#include "adapters/kube/credentials.hpp"
+#include "adapters/kube/pod_exec.hpp"
+
+namespace reckon {
+
+// Runs probes on the loop, on connections apart from the Api's. Those beyond `concurrency` wait their turn, and their
+// timeouts run meanwhile.
+class LiveProber final : public Prober {
+ public:
+  LiveProber(EventLoop& loop, Credentials& credentials, Telemetry& telemetry, std::size_t concurrency = 128);
+  ~LiveProber() override;
+
+  void probe(const Effect& effect, std::function<void(Outcome)> done) override;
+
+ private:
+  using ProbeId = std::uint64_t;
+  struct Probe {
+    Effect effect;
+    std::function<void(Outcome)> done;
+    Instant started;
+    TimerId deadline{};
+    RequestId fetch{};
+    std::unique_ptr<PodExec> exec;
+  };
+
+  void start_queued();
+  void fetch(ProbeId id, const std::string& url, int redirects_left);
+  void exec(ProbeId id, bool may_retry);
+  void finish(ProbeId id, Outcome outcome);
+
+  EventLoop& loop_;
+  Credentials& credentials_;
+  Telemetry& telemetry_;
+  std::size_t concurrency_;
+  HttpClient client_;
+  std::map<ProbeId, Probe> probes_;
+  std::set<ProbeId> queued_;
+  Alarm next_start_;
+  ProbeId last_id_ = 0;
+};
+
+}  // namespace reckon
