@@ -24,6 +24,10 @@ struct Decision {
   std::vector<Notice> notices;
   std::optional<Instant> wake;
   Json memo;
+
+  void wake_by(Instant time) {
+    if (!wake || time < *wake) wake = time;
+  }
 };
 
 // The topic on which an actor answers those who ask it, and that on which they declare their use of it.

@@ -1,0 +1,238 @@
+#include "actors/common/converge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "actors/common/drift.hpp"
+#include "actors/common/names.hpp"
+#include "actors/common/plan.hpp"
+#include "actors/common/stamp.hpp"
+#include "events/intake.hpp"
+#include "events/merge_patch.hpp"
+#include "events/object.hpp"
+
+namespace reckon {
+namespace {
+
+// No watch tells us when an unlabelled object gives up its name, so we look again this often.
+constexpr Duration longest_wait_for_name = 20s;
+// A stamp from newer sources means that our watches lag. One that they never reach was not written by us.
+constexpr Duration longest_wait_for_sources = 2min;
+
+Json with_annotation(const Json& object, std::string_view key, const Json& value) {
+  return object.with_path("metadata.annotations", object.get("metadata.annotations").with(key, value));
+}
+
+// The slot's notes: `name` of the child that we made or found, the naming `attempt`, and, from when it was last
+// right, the digests of what we `wanted`, of its `basis` and of what it `had`.
+class Convergence {
+ public:
+  Convergence(const View& view, Plan& plan, Slot& slot, const Child& child)
+      : view_(view), plan_(plan), slot_(slot), child_(child), kind_(*child.kind), source_(*kind_.source),
+        owner_(view.object()), wanted_(digest(child.object)) {}
+
+  ChildState run() {
+    note_answer();
+    const std::vector<Fact> ours = find_ours();
+    if (ours.empty()) {
+      make();
+    } else if (ours.size() == 1) {
+      keep(ours.front());
+    } else {
+      return {.problem = fmt::format("It owns more than one {}, such as {} and {}; delete all but one", source_.resource.kind,
+                                     ours[0]->object.name(), ours[1]->object.name())};
+    }
+    state_.problem = slot_.problem();
+    return state_;
+  }
+
+ private:
+  // The server's answer counts as converged, so a webhook that rewrites our object cannot cause a loop.
+  void note_answer() {
+    const Json sent = slot_.note("sent");
+    if (!slot_.result() || !sent) return;
+    slot_.note("sent", {});
+    if (slot_.has_written() && slot_.result()->answer && sent == wanted_) accept(slot_.result()->answer->body);
+  }
+
+  void accept(const Json& live) {
+    slot_.note("wanted", wanted_);
+    slot_.note("had", footprint(live));
+    if (child_.basis) slot_.note("basis", digest(child_.basis));
+  }
+
+  // A digest of the live values of all that we set.
+  Json footprint(const Json& live) const {
+    Items parts;
+    for (const std::string_view path : kind_.owned) parts.push_back(live.get(path));
+    for (const std::string_view path : kind_.immutable) parts.push_back(live.get(path));
+    for (const std::string_view map : shared_maps(kind_)) {
+      for (const auto& [key, value] : child_.object.get(map).members()) parts.push_back(live.get(map)[key]);
+    }
+    return digest(parts);
+  }
+
+  Fact just_read() const { return slot_.has_read() ? slot_.result()->answer : nullptr; }
+
+  std::vector<Fact> find_ours() const {
+    const auto is_foreign = [&](const Fact& fact) {
+      return !is_controlled_by(fact->body, owner_) || (!child_.generated && fact->object.name() != child_.name);
+    };
+    std::vector<Fact> ours = view_.observed(source_);
+    std::erase_if(ours, is_foreign);
+    // One that has lost its label is in no watch.
+    if (const Fact read = just_read(); ours.empty() && read && !is_foreign(read)) ours.push_back(read);
+    return ours;
+  }
+
+  Key key_for(std::string_view name) const { return {source_.resource.kind, view_.key.ns(), name}; }
+
+  // The other owner's object that has this name, as far as is known.
+  Fact occupant(std::string_view name) const {
+    const Fact read = just_read();
+    return read && read->object.name() == name ? read : view_.observed(source_, view_.key.ns(), name);
+  }
+
+  std::string free_name() {
+    for (std::int64_t attempt = slot_.note("attempt").integer();; ++attempt) {
+      std::string name = child_.name + derived_suffix(object_uid(owner_), attempt);
+      if (occupant(name)) continue;
+      slot_.note("attempt", attempt != 0 ? Json(attempt) : Json());
+      return name;
+    }
+  }
+
+  void make() {
+    slot_.note("done", {});  // Whatever was done has been undone.
+    if (!child_.generated && occupant(child_.name)) return report_occupant();
+    // A child that is missing may only have lost its label, or have gone because its owner is going. And a create
+    // that failed may have been applied. Look at both before making it again.
+    if (const Json known = slot_.note("name"); known && !(slot_.has_read() && plan_.subject_was_read())) {
+      if (!slot_.is_due(wanted_)) return;
+      slot_.read(source_, key_for(known.str()));
+      return plan_.read_subject();
+    }
+    const std::string name = child_.generated ? free_name() : child_.name;
+    if (!slot_.is_due(wanted_)) return;
+    slot_.note("name", name);
+    slot_.note("sent", wanted_);
+    const Resource& resource = plan_.subject_source().resource;
+    const Json owner = Json::object({{"apiVersion", resource.api_version},
+                                     {"kind", resource.kind},
+                                     {"name", object_name(owner_)},
+                                     {"uid", object_uid(owner_)},
+                                     {"controller", true},
+                                     {"blockOwnerDeletion", true}});
+    const Json object = stamped(child_.object);
+    const Json metadata =
+        object["metadata"].with("name", name).with("namespace", view_.key.ns()).with("ownerReferences", Json::array({owner}));
+    slot_.send({.verb = Verb::create,
+                .source = std::string(source_.id),
+                .target = key_for(name),
+                .body = object.with("metadata", metadata)});
+  }
+
+  void report_occupant() {
+    slot_.fail(fmt::format("{} {} exists and belongs to someone else; remove or rename it", source_.resource.kind, child_.name),
+               longest_wait_for_name);
+    const bool watched = view_.observed(source_, view_.key.ns(), child_.name) != nullptr;
+    if (watched) {
+      slot_.note("retryAt", {});  // Its deletion will wake us.
+    } else if (slot_.is_due(wanted_)) {
+      slot_.read(source_, key_for(child_.name));
+    }
+  }
+
+  Json stamped(const Json& object) const {
+    return with_annotation(object, stamp_annotation, Stamp::text_for(child_, plan_.sources()));
+  }
+
+  void keep(const Fact& fact) {
+    const Json& live = fact->body;
+    state_.name = fact->object.name();
+    state_.live = live;
+    slot_.note("name", state_.name);
+    const bool same_wish = slot_.note("wanted") == wanted_;
+    if (same_wish && slot_.note("had") == footprint(live)) return rest();
+
+    // With the memo we know that somebody has changed the child. Without it, the stamp says what to tolerate.
+    const Stamp stamp(live);
+    const Tolerance tolerance{same_wish ? Json(true) : stamp.claimed(wanted_), same_wish || stamp.wanted() == wanted_};
+    const auto differs = [&](std::string_view path) { return !satisfies(live, child_.object, path, tolerance); };
+    if (std::any_of(kind_.immutable.begin(), kind_.immutable.end(), differs)) {
+      if (!is_terminating(live)) slot_.change(Verb::remove, source_, fact, {});
+      return;
+    }
+    Json target = live;
+    for (const std::string_view path : kind_.owned) {
+      if (differs(path)) target = target.with_path(path, child_.object.get(path));
+    }
+    for (const std::string_view map : shared_maps(kind_)) target = with_our_keys(target, map, stamp);
+
+    if (target == live) {
+      accept(live);
+      return rest();
+    }
+    if (must_defer(stamp)) return defer(fact, target);
+    if (awaits_sources(stamp)) return;
+    slot_.note("sent", wanted_);
+    slot_.change(Verb::patch, source_, fact, merge_patch_between(live, stamped(target)));
+  }
+
+  void rest() {
+    state_.current = true;
+    slot_.settle();
+    slot_.note("behindSince", {});
+    if (child_.basis) slot_.note("basis", digest(child_.basis));
+  }
+
+  Json with_our_keys(const Json& object, std::string_view map, const Stamp& stamp) const {
+    const Json before = object.get(map);
+    Members after = before.to_members();
+    for (const Json& key : stamp.keys_set(map)) after.erase(key.string());
+    for (const auto& [key, value] : child_.object.get(map).members()) after[std::string(key)] = value;
+    // An emptied map stays a map: a null in the patch would take along the keys that the source hides from us.
+    return (before.empty() && after.empty()) ? object : object.with_path(map, after);
+  }
+
+  bool must_defer(const Stamp& stamp) const {
+    const Json basis = slot_.note("basis").or_else(stamp.basis());
+    const bool is_repair = slot_.note("wanted").or_else(stamp.wanted()) == wanted_;
+    return child_.patient && !is_repair && (!basis || basis == digest(child_.basis));
+  }
+
+  // Only the child's own labels are still kept up, since the watch depends on them.
+  void defer(const Fact& fact, const Json& target) {
+    state_.deferred = true;
+    const Json patch = merge_patch_between(fact->body, fact->body.with("metadata", target["metadata"]));
+    if (patch.empty()) return rest();
+    slot_.change(Verb::patch, source_, fact, patch);
+  }
+
+  bool awaits_sources(const Stamp& stamp) {
+    if (!stamp.is_ahead_of(plan_.sources())) return false;
+    slot_.note("behindSince", slot_.note("behindSince").or_else(unix_micros(view_.now)));
+    const Instant deadline = from_unix_micros(slot_.note("behindSince").integer()) + longest_wait_for_sources;
+    if (deadline > view_.now) plan_.wake_by(deadline);
+    return deadline > view_.now;
+  }
+
+  const View& view_;
+  Plan& plan_;
+  Slot& slot_;
+  const Child& child_;
+  const ChildKind& kind_;
+  const Source& source_;
+  Json owner_;
+  Json wanted_;
+  ChildState state_;
+};
+
+}  // namespace
+
+ChildState converge(const View& view, Plan& plan, Slot& slot, const Child& child) {
+  return Convergence(view, plan, slot, child).run();
+}
+
+}  // namespace reckon

@@ -1,0 +1,171 @@
+#include "actors/common/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "actors/common/converge.hpp"
+#include "actors/common/names.hpp"
+#include "actors/common/stamp.hpp"
+#include "events/merge_patch.hpp"
+#include "events/object.hpp"
+
+namespace reckon {
+namespace {
+
+constexpr Duration retry_after_fault = 5min;
+constexpr Duration rest_after_altered_status = 5s;
+constexpr std::size_t short_uid_size = 8;
+
+std::string slot_for(const Source& source, std::string_view name) { return fmt::format("{}/{}", source.resource.kind, name); }
+
+}  // namespace
+
+Plan::Plan(const ActorKind& kind, const View& view) : kind_(kind), view_(view) {
+  const Json subject = view.object();
+  if (!subject) return;
+  // An object made again under the same name inherits nothing.
+  const Json uid = object_uid(subject).substr(0, short_uid_size);
+  memo_ = view.memo["uid"] == uid ? view.memo : Json::object({{"uid", uid}});
+  rests_on(object_uid(subject), object_generation(subject));
+  if (view.memo["uid"] != uid) return;
+  for (const Fact& fact : view.outcomes) {
+    if (fact->type == RecordType::outcome && memo_["slots"][fact->topic]) slot(fact->topic);
+  }
+}
+
+Slot& Plan::slot(const std::string& name) {
+  return slots_.try_emplace(name, view_, decision_, name, memo_["slots"][name]).first->second;
+}
+
+void Plan::answer(const Json& value) { decision_.messages[answer_topic(view_.key)] = value; }
+
+void Plan::use(const Key& actor, const Json& counters) { decision_.messages[use_topic(actor)] = counters; }
+
+void Plan::rests_on(std::string_view uid, std::int64_t generation) {
+  sources_ = sources_.with(uid.substr(0, short_uid_size), generation);
+}
+
+ChildState Plan::ensure(const Child& child) {
+  const Source& source = *child.kind->source;
+  ChildState state = converge(view_, *this, slot(slot_for(source, child.generated ? "*" : child.name)), child);
+  ensured_.emplace_back(source.resource.kind, view_.key.ns(), child.generated ? state.name : child.name);
+  return state;
+}
+
+std::string Plan::prune(const ChildKind& kind) {
+  std::string problem;
+  for (const Fact& fact : view_.observed(*kind.source)) {
+    const bool wanted = std::find(ensured_.begin(), ensured_.end(), fact->object) != ensured_.end();
+    if (wanted || !is_controlled_by(fact->body, view_.object())) continue;
+    if (Stamp(fact->body).is_ahead_of(sources_)) continue;
+    if (std::string refusal = remove(*kind.source, fact); !refusal.empty()) problem = std::move(refusal);
+  }
+  return problem;
+}
+
+std::string Plan::remove(const Source& source, const Fact& object) {
+  if (is_terminating(object->body)) return {};
+  Slot& removal = slot(slot_for(source, object->object.name()));
+  for (const std::string_view key : {"name", "wanted", "had"}) removal.note(key, {});
+  removal.change(Verb::remove, source, object, {});
+  return removal.problem();
+}
+
+bool Plan::write_subject(const std::string& slot_name, Verb verb, const Json& patch) {
+  if (patch.empty()) return true;
+  if (subject_busy_) return false;
+  const std::size_t before = decision_.effects.size();
+  slot(slot_name).change(verb, subject_source(), view_.subject, patch);
+  subject_busy_ = decision_.effects.size() != before;
+  return false;
+}
+
+bool Plan::edit(const Json& merge_patch) {
+  const Json subject = view_.object();
+  return write_subject("edit", Verb::patch, merge_patch_between(subject, apply_merge_patch(subject, merge_patch)));
+}
+
+bool Plan::set_finalizer(std::string_view name, bool present) {
+  const Json finalizers = view_.object().get("metadata.finalizers");
+  if (finalizers.contains(name) == present) return true;
+  if (present && is_terminating(view_.object())) return false;  // The server allows no new finalizer then.
+  Items wanted = finalizers.to_items();
+  std::erase(wanted, Json(name));
+  if (present) wanted.emplace_back(name);
+  return write_subject("finalizers", Verb::patch, Json::object({{"metadata", Json::object({{"finalizers", wanted}})}}));
+}
+
+bool Plan::publish(const Json& status, Duration hold) {
+  Slot& publishing = slot("status");
+  const Json live = view_.object()["status"];
+  const Json wanted = digest(status);
+  // A schema or a webhook may alter what we write. Its answer counts as published, and the next write is in no hurry.
+  if (publishing.has_written() && publishing.result()->answer) {
+    const Json answered = digest(publishing.result()->answer->body["status"]);
+    const bool altered = answered != publishing.note("sent");
+    publishing.note("had", altered ? answered : Json());
+    publishing.note("holdUntil", altered ? Json(unix_micros(view_.now + rest_after_altered_status)) : Json());
+  }
+  if (live == status || (publishing.note("sent") == wanted && publishing.note("had") == digest(live))) {
+    publishing.settle();
+    publishing.note("holdUntil", {});
+    if (live == status) publishing.note("sent", {});
+    return true;
+  }
+  if (hold > 0s || publishing.note("had")) {
+    publishing.note("holdUntil", publishing.note("holdUntil").or_else(unix_micros(view_.now + hold)));
+    const Instant until = from_unix_micros(publishing.note("holdUntil").integer());
+    if (until > view_.now && until <= view_.now + std::max(hold, rest_after_altered_status)) {
+      wake_by(until);
+      return false;
+    }
+  }
+  publishing.note("sent", wanted);
+  publishing.note("had", {});
+  return write_subject("status", Verb::patch_status, Json::object({{"status", merge_patch_between(live, status)}}));
+}
+
+void Plan::probe(Effect effect) {
+  if (!view_.is_open(effect.slot)) decision_.effects.push_back(std::move(effect));
+}
+
+void Plan::remember(std::string_view key, const Json& value) {
+  if (recall(key) != value) memo_ = memo_.with("own", memo_["own"].with(key, value).unless_empty());
+}
+
+void Plan::read_subject() {
+  if (std::exchange(reading_subject_, true)) return;
+  Slot& reading = slot("subject");
+  if (reading.is_due(true)) reading.read(subject_source(), view_.subject->object);
+}
+
+bool Plan::subject_was_read() {
+  Slot& reading = slot("subject");
+  if (!reading.has_read()) return false;
+  if (!reading_subject_) reading.settle();
+  return true;
+}
+
+void Plan::abandon(std::string_view error) {
+  decision_.effects.clear();
+  slots_.clear();
+  because(fmt::format("the decider failed: {}", abridged(error)));
+  announce({.warning = true, .reason = "DeciderFailed", .message = abridged(error)});
+  wake_by(view_.now + retry_after_fault);
+}
+
+Decision Plan::finish() && {
+  Members notes = memo_["slots"].to_members();
+  for (auto& [name, used] : slots_) {
+    // A write that succeeded and was not asked for again needs no more notes.
+    if (used.has_written() && !used.note("intent") && used.result()->outcome.verb == Verb::remove) used.settle();
+    notes[name] = used.notes();
+  }
+  std::erase_if(notes, [](const auto& entry) { return entry.second.empty(); });
+  const Json memo = memo_.with("slots", Json(notes).unless_empty());
+  if (memo["slots"] || memo["own"]) decision_.memo = memo;
+  return std::move(decision_);
+}
+
+}  // namespace reckon
