@@ -1,0 +1,41 @@
+// The few file operations that the store does without RocksDB. Each throws StoreError if the system refuses.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace reckon {
+
+// An open file, which is private to the user if this made it.
+class File {
+ public:
+  File(const std::string& path, int open_flags);
+  File(File&& other) noexcept : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+  File& operator=(File&&) = delete;
+  ~File();
+
+  void overwrite(std::string_view bytes) const;  // From the file's start.
+  void sync() const;
+  bool try_lock() const;  // The lock ends with this object, or with the process.
+
+ private:
+  std::string path_;
+  int descriptor_;
+};
+
+bool path_exists(const std::string& path);
+std::map<std::string, std::uint64_t> list_directory(const std::string& path);  // Names, and the sizes of files.
+std::optional<std::string> read_small_file(const std::string& path);           // Nothing if there is no such file.
+
+void make_directories(const std::string& path);
+void remove_tree(const std::string& path);
+
+// These two are atomic, and durable when they return.
+void replace_file(const std::string& path, std::string_view bytes);
+void rename_path(const std::string& from, const std::string& to);
+
+}  // namespace reckon

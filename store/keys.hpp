@@ -1,0 +1,47 @@
+// The keys of the journal's three tables; docs/journal.md lists them. A segment is named by its first position.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "events/record.hpp"
+
+namespace reckon::keys {
+
+inline constexpr std::size_t position_bytes = 8;
+
+// Big-endian, so that keys sort as positions do.
+inline std::string position(Seq seq) {
+  std::string bytes(position_bytes, '\0');
+  for (std::size_t index = 0; index < position_bytes; ++index) {
+    bytes[position_bytes - 1 - index] = static_cast<char>(number(seq) >> (8 * index));
+  }
+  return bytes;
+}
+
+inline Seq read_position(std::string_view bytes) {
+  std::uint64_t value = 0;
+  for (const char byte : bytes.substr(0, position_bytes)) value = value << 8U | static_cast<unsigned char>(byte);
+  return Seq{value};
+}
+
+// Records. A copy sorts after the batch that needed it, so that this table is only ever appended to.
+inline std::string copy(Seq batch_end, Seq original) { return position(batch_end) + position(original); }
+
+// Index. A position follows each of these prefixes.
+inline std::string copies_in(Seq segment) { return position(segment) + 'k'; }
+inline std::string effects_in(Seq segment, Seq cause) { return position(segment) + 'e' + position(cause); }
+inline std::string object_in(Seq segment, const Key& object) {
+  std::string key = position(segment) + 'o';
+  const std::string_view kind = object.kind();
+  for (const char letter : kind) key += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  key.append(object.text(), kind.size()) += '\0';
+  return key;
+}
+
+// State. A name follows the first, and a position the second.
+inline const char* const checkpoint = "c";
+inline const char* const segments = "s";
+
+}  // namespace reckon::keys
