@@ -90,6 +90,7 @@ void JournalReader::scan(const Visit& visit, Seq from) const {
 }
 
 void JournalReader::scan_object(const Key& object, const Visit& visit) const {
+  if (object.empty()) return scan(visit);
   for (const Seq segment : state_->extent.segments) {
     for (const Seq seq : read_positions(state_->database, Table::index, keys::object_in(segment, object))) {
       if (!visit(read_record(state_->database, seq))) return;

@@ -33,8 +33,9 @@ class JournalReader {
 
   // These give retained records, in order.
   void scan(const Visit& visit, Seq from = Seq::none) const;
-  void scan_object(const Key& object, const Visit& visit) const;  // The kind may be in any letter case.
-  std::vector<Seq> effects_of(Seq cause) const;                   // Those that name it among their causes.
+  // The kind may be in any letter case. An empty key stands for every record.
+  void scan_object(const Key& object, const Visit& visit) const;
+  std::vector<Seq> effects_of(Seq cause) const;  // Those that name it among their causes.
 
   void read_checkpoint(const std::function<void(std::string_view name, const Json& value)>& visit) const;
 
