@@ -10,6 +10,7 @@ find_package(RocksDB REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_library(RE2_LIBRARY re2 REQUIRED)
 find_library(WSLAY_LIBRARY wslay REQUIRED)
 
 find_package(PkgConfig REQUIRED)

@@ -12,6 +12,6 @@ inline constexpr std::size_t max_output_bytes = std::size_t{4} << 20;
 // function cost steps by their size.
 inline constexpr std::size_t max_steps = 1'000'000;
 // Blocks, parentheses and template calls within each other; also lists and maps within each other.
-inline constexpr int max_depth = 100;
+inline constexpr int max_depth = 500;
 
 }  // namespace reckon::tmpl

@@ -52,6 +52,7 @@ inline constexpr Type complex_type{Kind::complex, "complex128"};
 inline constexpr Type string_type{Kind::string, "string"};
 inline constexpr Type list_type{Kind::list, "[]interface {}"};
 inline constexpr Type dict_type{Kind::dict, "map[string]interface {}"};
+inline constexpr Type string_dict_type{Kind::dict, "map[string]string"};  // `index` gives "" for a key that it lacks.
 
 // Cheap to copy. Copies share their contents, so that a change to a dict is seen through all of them, as in Go.
 // An accessor may be called only on a value of its kind.
@@ -61,7 +62,7 @@ class Value {
   static Value nil();
   explicit Value(bool value) : type_(bool_type), data_(value) {}
   explicit Value(std::int64_t value, Type type = int_type) : type_(type), data_(value) {}
-  explicit Value(double value) : type_(float_type), data_(value) {}
+  explicit Value(double value, Type type = float_type) : type_(type), data_(value) {}
   explicit Value(std::complex<double> value) : type_(complex_type), data_(value) {}
   explicit Value(std::string text, Type type = string_type);
   explicit Value(const char* text) : Value(std::string(text)) {}
