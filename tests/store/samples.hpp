@@ -2,7 +2,6 @@
 #pragma once
 
 #include <fstream>
-#include <random>
 
 #include "store/reader.hpp"
 #include "tests/store/toy_journal.hpp"
@@ -11,9 +10,9 @@ namespace reckon {
 
 // Bytes that do not compress, so that sizes on disk can be foreseen.
 inline std::string noise(std::uint64_t seed, std::size_t size) {
-  std::mt19937_64 random(seed);
   std::vector<std::uint64_t> words(size / sizeof(std::uint64_t) + 1);
-  for (std::uint64_t& word : words) word = random();
+  // Knuth's linear congruential generator: those of <random> are slow without optimisation.
+  for (std::uint64_t& word : words) word = seed = seed * 6364136223846793005U + 1442695040888963407U;
   return {reinterpret_cast<const char*>(words.data()), size};
 }
 
