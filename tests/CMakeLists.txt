@@ -31,3 +31,5 @@ reckon_tests(replay reckon_replay)
 reckon_tests(adapters/kube reckon_kube PkgConfig::httplib OpenSSL::SSL wslay)
 reckon_tests(adapters/http reckon_http PkgConfig::httplib OpenSSL::SSL)
 reckon_tests(adapters/cli reckon_cli)
+
+add_subdirectory(e2e)

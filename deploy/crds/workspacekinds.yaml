@@ -332,8 +332,8 @@ spec:
                           type: object
                           x-kubernetes-validations:
                             - rule: >-
-                                [has(self.matchNamespace), has(self.matchImageConfig), has(self.matchPodConfig)]
-                                in [[true, false, false], [false, true, false], [false, false, true]]
+                                has(self.matchNamespace) ? !has(self.matchImageConfig) && !has(self.matchPodConfig)
+                                : has(self.matchImageConfig) != has(self.matchPodConfig)
                               message: give just one of matchNamespace, matchImageConfig and matchPodConfig
                           properties: {matchNamespace: *match, matchImageConfig: *match, matchPodConfig: *match}
                       effect:
