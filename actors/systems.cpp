@@ -1,9 +1,13 @@
 #include "actors/systems.hpp"
 
+#include "actors/workspace/system.hpp"
+
 namespace reckon {
 
 const std::vector<const System*>& all_systems() {
-  static const std::vector<const System*> systems{};
+  static const std::vector<const System*> systems{
+      &workspaces_system(),
+  };
   return systems;
 }
 

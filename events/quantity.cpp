@@ -44,7 +44,8 @@ std::optional<Quantity> Quantity::parse(std::string_view text) {
   Wide nanos = 0;
   bool overflow = false;
   const auto grow = [&](int factor, int addend) {
-    overflow = overflow || __builtin_mul_overflow(nanos, factor, &nanos) || __builtin_add_overflow(nanos, addend, &nanos);
+    overflow =
+        overflow || __builtin_mul_overflow(nanos, factor, &nanos) || __builtin_add_overflow(nanos, addend, &nanos);
   };
   for (const char c : digits) {
     if (c != '.') grow(10, c - '0');

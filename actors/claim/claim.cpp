@@ -51,7 +51,9 @@ const ActorKind& claim_actor() {
 
 Key claim_key(std::string_view ns, std::string_view name) { return {kind, ns, name}; }
 
-void use_claim(const View& view, Plan& plan, const Key& claim) { plan.use(claim, Json::object({{view.key.text(), 1}})); }
+void use_claim(const View& view, Plan& plan, const Key& claim) {
+  plan.use(claim, Json::object({{view.key.text(), 1}}));
+}
 
 ClaimState claim_state(const View& view, const Key& claim) {
   const auto* found = std::find(state_names.begin(), state_names.end(), view.answer_of(claim)["state"].str());

@@ -31,8 +31,8 @@ struct Child {
 };
 
 struct ChildState {
-  std::string name;  // Empty unless it exists.
-  Json live;         // Null unless it exists and is ours.
+  std::string name;       // Empty unless it exists.
+  Json live;              // Null unless it exists and is ours.
   bool current = false;   // It is as we want it, or differs only by a change that waits.
   bool deferred = false;  // A change waits.
   std::string problem;    // Why it cannot be made so; for the owner's status.

@@ -29,8 +29,14 @@ Json with_annotation(const Json& object, std::string_view key, const Json& value
 class Convergence {
  public:
   Convergence(const View& view, Plan& plan, Slot& slot, const Child& child)
-      : view_(view), plan_(plan), slot_(slot), child_(child), kind_(*child.kind), source_(*kind_.source),
-        owner_(view.object()), wanted_(digest(child.object)) {}
+      : view_(view),
+        plan_(plan),
+        slot_(slot),
+        child_(child),
+        kind_(*child.kind),
+        source_(*kind_.source),
+        owner_(view.object()),
+        wanted_(digest(child.object)) {}
 
   ChildState run() {
     note_answer();
@@ -40,8 +46,8 @@ class Convergence {
     } else if (ours.size() == 1) {
       keep(ours.front());
     } else {
-      return {.problem = fmt::format("It owns more than one {}, such as {} and {}; delete all but one", source_.resource.kind,
-                                     ours[0]->object.name(), ours[1]->object.name())};
+      return {.problem = fmt::format("It owns more than one {}, such as {} and {}; delete all but one",
+                                     source_.resource.kind, ours[0]->object.name(), ours[1]->object.name())};
     }
     state_.problem = slot_.problem();
     return state_;
@@ -125,8 +131,10 @@ class Convergence {
                                      {"controller", true},
                                      {"blockOwnerDeletion", true}});
     const Json object = stamped(child_.object);
-    const Json metadata =
-        object["metadata"].with("name", name).with("namespace", view_.key.ns()).with("ownerReferences", Json::array({owner}));
+    const Json metadata = object["metadata"]
+                              .with("name", name)
+                              .with("namespace", view_.key.ns())
+                              .with("ownerReferences", Json::array({owner}));
     slot_.send({.verb = Verb::create,
                 .source = std::string(source_.id),
                 .target = key_for(name),
@@ -134,7 +142,8 @@ class Convergence {
   }
 
   void report_occupant() {
-    slot_.fail(fmt::format("{} {} exists and belongs to someone else; remove or rename it", source_.resource.kind, child_.name),
+    slot_.fail(fmt::format("{} {} exists and belongs to someone else; remove or rename it", source_.resource.kind,
+                           child_.name),
                longest_wait_for_name);
     const bool watched = view_.observed(source_, view_.key.ns(), child_.name) != nullptr;
     if (watched) {

@@ -66,7 +66,9 @@ struct Place {
   std::string_view field;
   std::string_view parent;
 
-  bool holds_quantity() const { return is_one_of(parent, {"requests", "limits"}) || is_one_of(field, {"sizeLimit", "divisor"}); }
+  bool holds_quantity() const {
+    return is_one_of(parent, {"requests", "limits"}) || is_one_of(field, {"sizeLimit", "divisor"});
+  }
   bool holds_user_keys() const { return is_one_of(parent, {"nodeSelector", "selector", "matchLabels", "set", "add"}); }
   bool is_sequence() const { return is_one_of(field, {"args", "command", "env", "envFrom", "http", "initContainers"}); }
 };
@@ -89,7 +91,8 @@ bool items_agree(const Json& live, const Json& wanted, Place place, const Tolera
   for (const Json& item : live.items()) {
     const Tolerance inner = for_item(tolerance, item);
     const auto last = any_order || missing.empty() ? missing.end() : missing.begin() + 1;
-    const auto match = std::find_if(missing.begin(), last, [&](const Json& one) { return agree(item, one, place, inner); });
+    const auto match =
+        std::find_if(missing.begin(), last, [&](const Json& one) { return agree(item, one, place, inner); });
     if (match != last) {
       missing.erase(match);
     } else if (inner.claimed || !item.is_object()) {

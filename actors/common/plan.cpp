@@ -17,7 +17,9 @@ constexpr Duration retry_after_fault = 5min;
 constexpr Duration rest_after_altered_status = 5s;
 constexpr std::size_t short_uid_size = 8;
 
-std::string slot_for(const Source& source, std::string_view name) { return fmt::format("{}/{}", source.resource.kind, name); }
+std::string slot_for(const Source& source, std::string_view name) {
+  return fmt::format("{}/{}", source.resource.kind, name);
+}
 
 }  // namespace
 

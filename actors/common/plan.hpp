@@ -42,6 +42,8 @@ class Plan {
   // A status that is likely to change again can be held back for a while, in the hope of saving a write.
   bool publish(const Json& status, Duration hold = 0s);
 
+  bool is_writing_subject() const { return subject_busy_; }
+
   // Starts a `fetch` or `exec`, unless one is under way in this slot. The view will have its result.
   void probe(Effect effect);
 

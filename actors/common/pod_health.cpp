@@ -63,13 +63,14 @@ std::string container_failure(const Json& pod) {
 }
 
 Source warning_source(std::string_view id, Json (*about_us)(const Json&)) {
-  return {.id = id,
-          .resource = {"v1", "Event", "events"},
-          .field_selector = "type=Warning",
-          .shape = parse_json(R"({"involvedObject": {"kind": true, "name": true, "uid": true}, "reason": true,
+  return {
+      .id = id,
+      .resource = {"v1", "Event", "events"},
+      .field_selector = "type=Warning",
+      .shape = parse_json(R"({"involvedObject": {"kind": true, "name": true, "uid": true}, "reason": true,
               "message": true, "lastTimestamp": true, "eventTime": true, "series": {"lastObservedTime": true}})"),
-          .refine = about_us,
-          .topics = [](const Json& event) { return std::vector{warning_topic(event.get("involvedObject.uid").str())}; }};
+      .refine = about_us,
+      .topics = [](const Json& event) { return std::vector{warning_topic(event.get("involvedObject.uid").str())}; }};
 }
 
 std::string warning_topic(std::string_view uid) { return fmt::format("warnings:{}", uid); }

@@ -26,12 +26,15 @@ bool is_absence(const Outcome& outcome) { return outcome.code == 404 && outcome.
 // The server understood the request and will answer the same until something changes.
 bool is_refusal(const Outcome& outcome) {
   const int code = outcome.code;
-  return outcome.reason == "Denied" || (code >= 400 && code < 500 && code != 401 && code != 404 && code != 408 && code != 409 && code != 429);
+  return outcome.reason == "Denied" ||
+         (code >= 400 && code < 500 && code != 401 && code != 404 && code != 408 && code != 409 && code != 429);
 }
 
 std::string describe(const Outcome& outcome) {
   const bool reading = outcome.verb == Verb::read;
-  const std::string_view action = outcome.verb == Verb::create ? "create" : outcome.verb == Verb::remove ? "delete" : "update";
+  const std::string_view action = outcome.verb == Verb::create   ? "create"
+                                  : outcome.verb == Verb::remove ? "delete"
+                                                                 : "update";
   return fmt::format("Cannot {} {} {}: {}", reading ? "read" : action, outcome.target.kind(), outcome.target.name(),
                      abridged(outcome.message));
 }
@@ -62,7 +65,8 @@ void Slot::digest_outcome(const Outcome& outcome) {
   const std::int64_t failures = note("failures").integer() + 1;
   note("failures", failures);
   if (outcome.code != 429) note("doubt", true);
-  if (failures >= failures_worth_reporting && outcome.code != 409 && outcome.code != 429) note("problem", describe(outcome));
+  if (failures >= failures_worth_reporting && outcome.code != 409 && outcome.code != 429)
+    note("problem", describe(outcome));
   wait(std::max(outcome.retry_after,
                 failures > immediate_retries ? back_off(failures - immediate_retries, longest_transient_wait) : 0s));
 }
@@ -78,7 +82,8 @@ void Slot::wait(Duration delay) { note("retryAt", delay > 0s ? Json(unix_micros(
 
 void Slot::settle() {
   if (!note("intent") && !note("done") && !note("failures")) return;
-  for (const std::string_view key : {"intent", "done", "seen", "doubt", "failures", "problem", "retryAt"}) note(key, {});
+  for (const std::string_view key : {"intent", "done", "seen", "doubt", "failures", "problem", "retryAt"})
+    note(key, {});
 }
 
 bool Slot::is_due(const Json& intent) {

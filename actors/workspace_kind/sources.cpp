@@ -17,9 +17,10 @@ Json digests_only(const Json& config_map) {
 }  // namespace
 
 const Source& workspace_kind_source() {
-  static const Source source{.id = "workspaces/kinds",
-                             .resource = {"kubeflow.org/v1beta1", "WorkspaceKind", "workspacekinds", false},
-                             .shape = parse_json(R"({"metadata": {"finalizers": true}, "spec": true, "status": true})")};
+  static const Source source{
+      .id = "workspaces/kinds",
+      .resource = {"kubeflow.org/v1beta1", "WorkspaceKind", "workspacekinds", false},
+      .shape = parse_json(R"({"metadata": {"finalizers": true}, "spec": true, "status": true})")};
   return source;
 }
 

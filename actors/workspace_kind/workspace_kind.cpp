@@ -18,7 +18,8 @@ Wants wants(const View& view) {
   Wants wants{.tally = true, .all_declared = true};
   for (const std::string_view asset : {"icon", "logo"}) {
     if (const Json reference = asset_reference(view.object(), asset)) {
-      wants.topics.push_back(kind_image_source().topic({"ConfigMap", reference["namespace"].str(), reference["name"].str()}));
+      wants.topics.push_back(
+          kind_image_source().topic({"ConfigMap", reference["namespace"].str(), reference["name"].str()}));
     }
   }
   return wants;
@@ -36,7 +37,8 @@ Json asset_status(const View& view, std::string_view asset) {
   const std::string_view key = reference["key"].str();
   const Fact images = view.observed(kind_image_source(), ns, name);
   if (!images) {
-    return asset_error("NotFound", fmt::format("There is no ConfigMap {}/{} with the label {}", ns, name, kind_image_source().label));
+    return asset_error(
+        "NotFound", fmt::format("There is no ConfigMap {}/{} with the label {}", ns, name, kind_image_source().label));
   }
   const Json digest = images->body["sha256"][key];
   if (!digest) return asset_error("KeyNotFound", fmt::format("ConfigMap {}/{} has no key {}", ns, name, key));
@@ -46,17 +48,19 @@ Json asset_status(const View& view, std::string_view asset) {
 Json option_counts(const View& view, std::string_view option, std::string (*counter)(std::string_view)) {
   Items counts;
   for (const Json& value : view.object().get("spec.podTemplate.options")[option]["values"].items()) {
-    counts.push_back(Json::object({{"id", value["id"]}, {"workspaces", view.tally()[counter(value["id"].str())].integer()}}));
+    counts.push_back(
+        Json::object({{"id", value["id"]}, {"workspaces", view.tally()[counter(value["id"].str())].integer()}}));
   }
   return counts;
 }
 
 Json status_of(const View& view, std::int64_t users) {
-  return Json::object({{"workspaces", users},
-                       {"podTemplateOptions", Json::object({{"imageConfig", option_counts(view, "imageConfig", image_counter)},
-                                                            {"podConfig", option_counts(view, "podConfig", pod_counter)}})},
-                       {"spawnerIcon", asset_status(view, "icon")},
-                       {"spawnerLogo", asset_status(view, "logo")}});
+  return Json::object(
+      {{"workspaces", users},
+       {"podTemplateOptions", Json::object({{"imageConfig", option_counts(view, "imageConfig", image_counter)},
+                                            {"podConfig", option_counts(view, "podConfig", pod_counter)}})},
+       {"spawnerIcon", asset_status(view, "icon")},
+       {"spawnerLogo", asset_status(view, "logo")}});
 }
 
 void decide(const View& view, Plan& plan) {
@@ -73,15 +77,19 @@ void decide(const View& view, Plan& plan) {
   plan.because(fmt::format("used by {} Workspace{}", users, users == 1 ? "" : "s"));
   if (users == 0) plan.set_finalizer(finalizer, false);
   const Json finalizers = kind.get("metadata.finalizers");
-  const bool about_to_go = users == 0 && is_terminating(kind) && finalizers.size() == (finalizers.contains(finalizer) ? 1 : 0);
+  const bool about_to_go =
+      users == 0 && is_terminating(kind) && finalizers.size() == (finalizers.contains(finalizer) ? 1 : 0);
   if (!about_to_go) plan.publish(status_of(view, users));
 }
 
 }  // namespace
 
 const ActorKind& workspace_kind_actor() {
-  static const ActorKind actor{
-      .name = "WorkspaceKind", .subject = &workspace_kind_source(), .tally_delay = 2s, .wants = wants, .decide = decide};
+  static const ActorKind actor{.name = "WorkspaceKind",
+                               .subject = &workspace_kind_source(),
+                               .tally_delay = 2s,
+                               .wants = wants,
+                               .decide = decide};
   return actor;
 }
 
