@@ -123,11 +123,11 @@ TEST_CASE("a template that would grow or run without bound is refused") {
       {std::string(max_source_bytes + 1, 'a'), "longer than"},
       {"{{range 9223372036854775807}}{{end}}", "steps"},
       {"{{range 5000}}" + std::string(1000, 'a') + "{{end}}", "grows past"},
-      {R"({{$s := "a"}}{{range 64}}{{$s = print $s $s}}{{end}})", "grows past"},
+      {R"({{$s := "a"}}{{range 64}}{{$s = print $s $s}}{{end}})", "steps"},
       {R"({{$s := printf "%1000000s" ""}}{{range 1000}}{{if eq $s $s}}{{end}}{{end}})", "steps"},
       {R"({{printf "%1000000v" .}})", "grows past"},
       {R"({{define "a"}}{{template "a"}}{{end}}{{template "a"}})", "nested more than"},
-      {"{{" + repeated("(", 100'000), "nested more than"},
+      {"{{" + repeated("(", 100'000) + "}}", "nested more than"},
       {repeated("{{if 1}}", 100'000), "nested more than"},
   };
   for (const auto& [source, cause] : cases) {
