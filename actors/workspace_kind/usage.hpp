@@ -9,6 +9,8 @@
 
 namespace reckon {
 
+inline constexpr std::string_view kind_finalizer = "notebooks.kubeflow.org/workspacekind-protection";
+
 inline constexpr std::string_view workspaces_counter = "workspaces";
 inline std::string image_counter(std::string_view id) { return "imageConfig:" + std::string(id); }
 inline std::string pod_counter(std::string_view id) { return "podConfig:" + std::string(id); }

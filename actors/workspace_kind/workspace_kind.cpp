@@ -10,7 +10,7 @@
 namespace reckon {
 namespace {
 
-constexpr std::string_view finalizer = "notebooks.kubeflow.org/workspacekind-protection";
+constexpr std::string_view finalizer = kind_finalizer;
 
 Json asset_reference(const Json& kind, std::string_view asset) { return kind.get("spec.spawner")[asset]["configMap"]; }
 
