@@ -4,4 +4,5 @@ kind: Kustomization
 resources: [../default]
 components:
   - ../../components/istio
+  - ../../components/monitoring
   - ../../components/workspaces-user-roles
