@@ -9,6 +9,12 @@ target_link_libraries(test_e2e PRIVATE reckon_test_support reckon_rig)
 add_test(NAME e2e COMMAND test_e2e WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(e2e PROPERTIES TIMEOUT 1800)
 
+add_executable(reckon_demo demo/main.cpp demo/story.cpp)
+target_include_directories(reckon_demo PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(reckon_demo PRIVATE reckon_rig)
+add_test(NAME demo COMMAND reckon_demo)
+
 if(TARGET reckon)
   add_dependencies(test_e2e reckon)
+  add_dependencies(reckon_demo reckon)
 endif()

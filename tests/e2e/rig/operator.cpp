@@ -16,7 +16,7 @@ Operator::Operator(const ControlPlane& plane, OperatorOptions options)
 }
 
 Operator::~Operator() {
-  if (std::uncaught_exceptions() > 0 && process_) {
+  if (std::uncaught_exceptions() > 0 && process_ && !interrupted()) {
     std::fprintf(stderr, "The end of reckon's log:\n%s\n", process_->log_tail().c_str());
   }
 }

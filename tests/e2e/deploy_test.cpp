@@ -1,0 +1,216 @@
+// deploy/ on a real API server. Nothing runs containers here, so the binary is started as the pod would start it.
+#include "adapters/kube/yaml.hpp"
+#include "events/digest.hpp"
+#include "events/object.hpp"
+#include "tests/e2e/rig/operator.hpp"
+#include "tests/e2e/rig/sandbox.hpp"
+#include "tests/support/catch.hpp"
+
+namespace reckon::rig {
+namespace {
+
+constexpr const char* home = "reckon-system";
+constexpr const char* account = "system:serviceaccount:reckon-system:reckon";
+
+Items render(const std::string& folder) {
+  const Folder empty_home;
+  const Arguments command = {"kubectl", "kustomize", source_path(folder)};
+  return parse_yaml_documents(output_of(command, {{"HOME", empty_home.path()}}), folder);
+}
+
+Json the(const Items& objects, std::string_view kind) {
+  Json found = Json(objects).find("kind", kind);
+  REQUIRE(found);
+  return found;
+}
+
+// A control plane of its own, since a registered webhook would get in the way of other tests.
+struct Cluster {
+  Cluster() {
+    for (const char* kind : {"Issuer", "Certificate"}) plane.install_stand_in("cert-manager.io", "v1", kind);
+    for (const char* kind : {"ServiceMonitor", "PrometheusRule"}) {
+      plane.install_stand_in("monitoring.coreos.com", "v1", kind);
+    }
+    client.create(R"({"kind": "Namespace", "metadata": {"name": "kubeflow-workspaces"}})"_json);
+  }
+
+  // The answer to a dry run of the object's creation, or replacement.
+  Json try_out(const Json& object) {
+    return client.call("PATCH", client.path(key_of(object)) + "?dryRun=All&fieldManager=rig&fieldValidation=Strict",
+                       object, "application/apply-patch+yaml");
+  }
+
+  // The webhooks are only tried out: no Service leads to the binary.
+  void install(const Items& objects) {
+    for (const Json& object : objects) {
+      CAPTURE(key_of(object).text());
+      CHECK_NOTHROW(object["kind"] == "ValidatingWebhookConfiguration" ? try_out(object) : client.apply(object));
+    }
+  }
+
+  void register_webhooks(const Json& configuration, int port) {
+    Items hooks = configuration["webhooks"].to_items();
+    for (Json& hook : hooks) {
+      const std::string url = "https://" + loopback(port) + hook.get("clientConfig.service.path").string();
+      const std::string authority = base64_encode(read_file(plane.certificate_file()));
+      hook = hook.with("clientConfig", Json::object({{"url", url}, {"caBundle", authority}}));
+    }
+    client.apply(configuration.with("webhooks", hooks));
+  }
+
+  // A token of the ServiceAccount that holds for as long as a Secret of that name exists.
+  std::string issue_token(const std::string& anchor) {
+    const Json secret = R"({"apiVersion": "v1", "kind": "Secret"})"_json;
+    client.create(secret.with("metadata", Json::object({{"namespace", home}, {"name", anchor}})));
+    const Json request = Json().with_path("spec.boundObjectRef", secret.with("name", anchor));
+    return client.call("POST", client.path({"ServiceAccount", home, "reckon"}, "token"), request)
+        .get("status.token")
+        .string();
+  }
+
+  void revoke_token(const std::string& anchor, const std::string& token) {
+    client.remove({"Secret", home, anchor});
+    ClusterConfig config = plane.config("admin");
+    config.token = token;
+    Client holder(config);
+    eventually("the old token is refused", [&] { return holder.send({.path = "/api"}).code == 401; });
+  }
+
+  ControlPlane plane;
+  Client& client = plane.client();
+};
+
+Json pod_of(const Json& workload) {
+  const Json metadata = Json::object({{"namespace", home}, {"name", "reckon"}});
+  const Json spec = workload.get("spec.template.spec");
+  Items volumes = spec["volumes"].to_items();
+  for (const Json& claim : workload.get("spec.volumeClaimTemplates").items()) {
+    const std::string_view name = object_name(claim);
+    volumes.push_back(Json().with("name", name).with_path("persistentVolumeClaim.claimName", name));
+  }
+  return Json::object(
+      {{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata}, {"spec", spec.with("volumes", volumes)}});
+}
+
+// The container's arguments and variables, but for paths and addresses, which are this machine's.
+OperatorOptions as_in_pod(const Json& container, const ControlPlane& plane, const Folder& mount) {
+  OperatorOptions options{.kubeconfig = ""};
+  REQUIRE(container["args"].at(0) == "run");
+  for (const Json& argument : container["args"].items()) {
+    const std::string_view flag = argument.str().substr(0, argument.str().find('='));
+    if (flag != "run" && flag != "--data-dir" && !flag.ends_with("-bind-address"))
+      options.flags.push_back(argument.string());
+  }
+  for (const Json& variable : container["env"].items()) {
+    options.environment[variable["name"].string()] = variable["value"].string();
+  }
+  options.environment["KUBERNETES_SERVICE_HOST"] = "127.0.0.1";
+  options.environment["KUBERNETES_SERVICE_PORT"] = std::to_string(plane.port());
+  options.environment["RECKON_SERVICE_ACCOUNT_DIR"] = mount.path();
+  write_file(mount / "ca.crt", read_file(plane.certificate_file()));
+  write_file(mount / "namespace", home);
+  return options;
+}
+
+// The names that stand before a selector of our job.
+std::set<std::string> metrics_named_in(const std::string& text) {
+  std::set<std::string> names;
+  for (std::size_t end = text.find("{job="); end != std::string::npos; end = text.find("{job=", end + 1)) {
+    const std::size_t start = text.find_last_not_of("abcdefghijklmnopqrstuvwxyz_", end - 1) + 1;
+    names.insert(text.substr(start, end - start));
+  }
+  names.erase("up");  // Prometheus's own.
+  return names;
+}
+
+void check_monitoring(const Items& objects, const Operator& reckon) {
+  const std::string dashboard = the(objects, "ConfigMap")["data"]["reckon.json"].string();
+  CHECK_FALSE(parse_json(dashboard)["panels"].empty());
+  const std::set<std::string> names = metrics_named_in(dashboard + the(objects, "PrometheusRule").dump());
+  CHECK(names.size() > 10);
+  const std::string served = reckon.metrics();
+  for (const std::string& name : names) {
+    CAPTURE(name);
+    CHECK(served.find("\n" + name) != std::string::npos);
+  }
+}
+
+void check_nothing_forbidden(const ControlPlane& plane) {
+  std::vector<Request> requests = plane.requests();
+  std::erase_if(requests, [](const Request& request) { return request.user != account; });
+  CHECK_FALSE(requests.empty());
+  std::erase_if(requests, [](const Request& request) { return request.code != 403; });
+  INFO(describe(requests));
+  CHECK(requests.empty());
+}
+
+}  // namespace
+
+TEST_CASE("every overlay is accepted, and its pod passes the restricted Pod Security level", "[deploy]") {
+  Cluster cluster;
+  for (const std::string overlay : {"minimal", "default", "kubeflow", "takeover"}) {
+    CAPTURE(overlay);
+    const Items objects = render("deploy/overlays/" + overlay);
+    cluster.install(objects);
+    const Json pod = pod_of(the(objects, overlay == "takeover" ? "StatefulSet" : "Deployment"));
+    eventually("the pod is admitted", [&] { return !cluster.try_out(pod).empty(); });
+    CHECK_THROWS_WITH(cluster.try_out(pod.with_path("spec.hostPID", true)), Contains("restricted"));
+    CHECK(pod.get("spec.containers").at(0).get("securityContext.readOnlyRootFilesystem") == true);
+  }
+}
+
+TEST_CASE("every alert has a section in the manual", "[deploy]") {
+  const std::string manual = read_file(source_path("docs/alerts.md"));
+  const Json rules = the(render("deploy/overlays/kubeflow"), "PrometheusRule").get("spec.groups").at(0)["rules"];
+  REQUIRE_FALSE(rules.empty());
+  for (const Json& rule : rules.items()) CHECK_THAT(manual, Contains("\n## " + rule["alert"].string() + "\n"));
+}
+
+TEST_CASE("as its ServiceAccount, reckon runs the examples and outlives its token", "[deploy]") {
+  Cluster cluster;
+  Client& client = cluster.client;
+  const Items objects = render("deploy/overlays/kubeflow");
+  cluster.install(objects);
+
+  const Folder mount;
+  const std::string first_token = cluster.issue_token("first");
+  write_file(mount / "token", first_token);
+  const Json container = the(objects, "Deployment").get("spec.template.spec.containers").at(0);
+  Operator reckon(cluster.plane, as_in_pod(container, cluster.plane, mount));
+  cluster.register_webhooks(the(objects, "ValidatingWebhookConfiguration"), reckon.webhook_port());
+
+  for (const Json& object : render("examples")) client.apply(object);
+  const Items workspaces = client.list("Workspace", "notebooks");
+  REQUIRE_FALSE(workspaces.empty());
+  for (const Json& workspace : workspaces) await_state(client, key_of(workspace), "Running");
+  for (const char* kind : {"VirtualService", "RoleBinding"}) {
+    eventually(std::string("each has a ") + kind,
+               [&] { return client.list(kind, "notebooks").size() == workspaces.size(); });
+  }
+  const Key lease("Lease", home, "reckon");
+  const Json holder = client.get(lease).get("spec.holderIdentity");
+  CHECK_FALSE(holder.empty());
+
+  const Key mary("Workspace/notebooks/mary");
+  CHECK_THROWS_WITH(client.patch(mary, Json().with_path("spec.podTemplate.options.podConfig", "enormous")),
+                    Contains("denied the request"));
+
+  write_file(mount / "token", cluster.issue_token("second"));
+  cluster.revoke_token("first", first_token);
+  client.patch(mary, Json().with_path("spec.paused", true));
+  await_state(client, mary, "Paused");
+  eventually("the paused Workspace has followed its redirect",
+             [&] { return client.get(mary).get("spec.podTemplate.options.imageConfig") == "scipy-1.10"; });
+
+  // So far it has deleted nothing.
+  client.patch(Key("WorkspaceKind/jupyterlab"), R"({"spec": {"podTemplate": {"serviceAccount": null}}})"_json);
+  eventually("the bindings are gone", [&] { return client.list("RoleBinding", "notebooks").empty(); });
+
+  CHECK(client.get(lease).get("spec.holderIdentity") == holder);
+  check_monitoring(objects, reckon);
+  CHECK(reckon.stop() == 0);
+  check_nothing_forbidden(cluster.plane);
+  CHECK(reckon.replay().status == 0);
+}
+
+}  // namespace reckon::rig
