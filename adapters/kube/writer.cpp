@@ -7,6 +7,7 @@
 #include "events/object.hpp"
 
 namespace reckon {
+inline namespace kube {
 namespace {
 
 constexpr Duration longest_own_hold = 5s;
@@ -157,4 +158,5 @@ void Writer::report_withheld() {
   }
 }
 
+}  // namespace kube
 }  // namespace reckon

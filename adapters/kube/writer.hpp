@@ -10,6 +10,8 @@
 #include "events/intake.hpp"
 
 namespace reckon {
+// The store has a Writer too, and the linker must not take one for the other.
+inline namespace kube {
 
 // Sends requests in the order given, and each only once. After a 429, or a 5xx with Retry-After, it sends nothing until
 // that time has passed.
@@ -56,4 +58,5 @@ class Writer {
   ScopedTimer hold_, withheld_report_;
 };
 
+}  // namespace kube
 }  // namespace reckon
