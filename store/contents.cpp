@@ -53,6 +53,16 @@ Fact read_record(const Database& database, Seq seq) {
   return decode_stored(seq, *bytes);
 }
 
+void scan_records(const Database& database, Seq from, const std::function<bool(const Fact&)>& visit) {
+  Seq expected = from;
+  database.scan(Table::records, keys::position(from), [&](std::string_view key, std::string_view bytes) {
+    if (key.size() != keys::position_bytes) return true;  // A copy.
+    const Fact record = decode_stored(expected, bytes);
+    expected = next(expected);
+    return visit(record);
+  });
+}
+
 std::vector<Seq> read_positions(const Database& database, Table table, std::string_view prefix) {
   std::vector<Seq> positions;
   database.scan_prefix(table, prefix, [&](std::string_view rest, std::string_view /*value*/) {

@@ -31,17 +31,21 @@ inline std::string copy(Seq batch_end, Seq original) { return position(batch_end
 
 // Index. A position follows each of these prefixes.
 inline std::string copies_in(Seq segment) { return position(segment) + 'k'; }
-inline std::string effects_in(Seq segment, Seq cause) { return position(segment) + 'e' + position(cause); }
-inline std::string object_in(Seq segment, const Key& object) {
-  std::string key = position(segment) + 'o';
-  const std::string_view kind = object.kind();
-  for (const char letter : kind) key += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  key.append(object.text(), kind.size()) += '\0';
-  return key;
+inline std::string list_in(Seq segment, const std::string& name) { return position(segment) + name; }
+
+// The names of the index's lists. Neighbouring causes share one.
+inline std::string cause_list(Seq cause) { return 'e' + position(Seq{number(cause) / 256}); }
+inline std::string object_list(const Key& object) {
+  std::string name = 'o' + object.text() + '\0';
+  for (std::size_t index = 1, end = object.kind().size(); index <= end; ++index) {
+    if (name[index] >= 'A' && name[index] <= 'Z') name[index] += 'a' - 'A';
+  }
+  return name;
 }
 
-// State. A name follows the first, and a position the second.
-inline const char* const checkpoint = "c";
-inline const char* const segments = "s";
+// State.
+inline const char* const checkpoint = "c";  // A name follows.
+inline const char* const indexed = "i";
+inline const char* const segments = "s";  // A position follows.
 
 }  // namespace reckon::keys

@@ -8,6 +8,7 @@
 
 #include "store/contents.hpp"
 #include "store/folder.hpp"
+#include "store/index.hpp"
 #include "store/keys.hpp"
 
 namespace reckon {
@@ -38,12 +39,14 @@ struct JournalReader::State {
       : cluster(folder.read_cluster()),
         synced(folder.read_synced()),
         database(folder.path(), Database::Mode::snapshot),
-        extent(read_extent(database, synced)) {}
+        extent(read_extent(database, synced)),
+        index(database) {}
 
   std::string cluster;
   Seq synced;
   Database database;
   Extent extent;
+  Index index;
 };
 
 JournalReader JournalReader::open(const std::string& path) {
@@ -80,31 +83,18 @@ Fact JournalReader::get(Seq seq) const {
 }
 
 void JournalReader::scan(const Visit& visit, Seq from) const {
-  Seq expected = std::max(from, first());
-  state_->database.scan(Table::records, keys::position(expected), [&](std::string_view key, std::string_view bytes) {
-    if (key.size() != keys::position_bytes) return true;  // A copy.
-    const Fact record = decode_stored(expected, bytes);
-    expected = next(expected);
-    return visit(record);
-  });
+  scan_records(state_->database, std::max(from, first()), visit);
 }
 
 void JournalReader::scan_object(const Key& object, const Visit& visit) const {
   if (object.empty()) return scan(visit);
-  for (const Seq segment : state_->extent.segments) {
-    for (const Seq seq : read_positions(state_->database, Table::index, keys::object_in(segment, object))) {
-      if (!visit(read_record(state_->database, seq))) return;
-    }
+  for (const Seq seq : state_->index.records_of(state_->database, state_->extent, object)) {
+    if (!visit(read_record(state_->database, seq))) return;
   }
 }
 
 std::vector<Seq> JournalReader::effects_of(Seq cause) const {
-  std::vector<Seq> effects;
-  for (const Seq segment : state_->extent.segments) {
-    const std::vector<Seq> found = read_positions(state_->database, Table::index, keys::effects_in(segment, cause));
-    effects.insert(effects.end(), found.begin(), found.end());
-  }
-  return effects;
+  return state_->index.effects_of(state_->database, state_->extent, cause);
 }
 
 void JournalReader::read_checkpoint(const std::function<void(std::string_view, const Json&)>& visit) const {

@@ -29,6 +29,7 @@ Writer::Writer(const JournalFolder& folder, const JournalOptions& options, Seq k
       database_(folder.path(), Database::Mode::write, options.retain_size),
       synced_(folder.open_synced()),
       extent_(read_extent(database_, known)),
+      index_(database_),
       measured_bytes_(database_.size_bytes()) {
   // Opening has moved the logs into synced files.
   JournalFolder::write_synced(synced_, extent_.last);
@@ -41,9 +42,11 @@ void Writer::append(const Batch& batch, bool sync) {
   Seq end = extent_.last;
   for (const Fact& record : batch.records) {
     if (record->seq <= extent_.last) continue;
-    put_record(*record);
+    database_.put(Table::records, keys::position(record->seq), encode(*record).bytes());
+    index_.add(*record);
     end = record->seq;
   }
+  if (index_.tail_is_long()) index_.store_tail(database_, extent_.segments.back(), end);
   for (const Fact& fact : batch.references) {
     if (end > extent_.last && fact->seq < extent_.segments.back() && note_copy(fact->seq)) put_copy(*fact, end);
   }
@@ -57,14 +60,6 @@ void Writer::append(const Batch& batch, bool sync) {
   unmeasured_bytes_ += database_.write(sync);
   extent_.last = end;
   if (sync) JournalFolder::write_synced(synced_, end);
-}
-
-void Writer::put_record(const Record& record) {
-  const Seq segment = extent_.segments.back();
-  const std::string position = keys::position(record.seq);
-  database_.put(Table::records, position, encode(record).bytes());
-  if (!record.object.empty()) database_.put(Table::index, keys::object_in(segment, record.object) + position);
-  for (const Seq cause : record.causes) database_.put(Table::index, keys::effects_in(segment, cause) + position);
 }
 
 void Writer::put_copy(const Record& record, Seq batch_end) {
@@ -101,6 +96,7 @@ void Writer::retain_by_age(Instant now) {
 void Writer::start_segment() {
   const Seq segment = next(extent_.last);
   if (segment == extent_.segments.back()) return;
+  index_.store_tail(database_, extent_.segments.back(), extent_.last);
   database_.put(Table::state, segment_key(segment));
   database_.write(false);
   database_.start_new_files();

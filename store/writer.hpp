@@ -6,6 +6,7 @@
 
 #include "store/contents.hpp"
 #include "store/folder.hpp"
+#include "store/index.hpp"
 #include "store/journal.hpp"
 
 namespace reckon {
@@ -30,7 +31,6 @@ class Writer {
   void retain_by_age(Instant now);
 
  private:
-  void put_record(const Record& record);
   void put_copy(const Record& record, Seq batch_end);
   bool note_copy(Seq original);  // Whether it is the segment's first.
 
@@ -46,6 +46,7 @@ class Writer {
   Database database_;
   File synced_;
   Extent extent_;
+  Index index_;
   // The older records that the newest segment has a copy of, as a sparse bitmap.
   std::unordered_map<std::uint64_t, std::bitset<page_bits>> copied_;
   std::uint64_t measured_bytes_ = 0;

@@ -141,6 +141,25 @@ TEST_CASE("the indexes find an object's records and a cause's effects, across se
   CHECK(reader.get(Seq{4}) == nullptr);
 }
 
+TEST_CASE("the indexes agree with a scan, whether their entries are stored or in the tail") {
+  const ToyDirectory directory;
+  std::vector<Seq> of_object;
+  std::vector<Seq> of_cause;
+  for (int runs = 0; runs < 3; ++runs) {
+    Journal journal = directory.open();
+    for (std::uint64_t count = 0; count < 200; ++count) {
+      Record record = pod(count, 8000);
+      if (journal.last() > Seq{300}) record.causes = {Seq{255 + count % 3}};
+      const Fact fact = append(journal, record);
+      if (fact->object.name() == "pod-3") of_object.push_back(fact->seq);
+      if (fact->causes == std::vector{Seq{256}}) of_cause.push_back(fact->seq);
+    }
+  }
+  const JournalReader reader = JournalReader::open(directory.path());
+  CHECK(positions_of(reader, "Pod/team/pod-3") == of_object);
+  CHECK(reader.effects_of(Seq{256}) == of_cause);
+}
+
 TEST_CASE("a full disk fails commits, and the grown batch goes in whole once there is space") {
   const ToyDirectory directory;
   std::optional<Journal> journal = directory.open();
