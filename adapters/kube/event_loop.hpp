@@ -61,23 +61,4 @@ class EventLoop final : public Loop {
   std::atomic<bool> stopping_ = false;
 };
 
-// A timer that ends with its owner.
-class Alarm {
- public:
-  explicit Alarm(Loop& loop) : loop_(loop) {}
-  Alarm(const Alarm&) = delete;
-  Alarm& operator=(const Alarm&) = delete;
-  ~Alarm() { clear(); }
-
-  void set(Duration delay, std::function<void()> task) {
-    clear();
-    timer_ = loop_.after(delay, std::move(task));
-  }
-  void clear() { loop_.cancel(std::exchange(timer_, TimerId::none)); }
-
- private:
-  Loop& loop_;
-  TimerId timer_ = TimerId::none;
-};
-
 }  // namespace reckon

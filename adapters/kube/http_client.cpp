@@ -13,7 +13,8 @@ namespace reckon {
 namespace {
 
 constexpr std::size_t max_spare_handles = 32;
-constexpr long max_idle_connections = 16;
+constexpr Duration late_sweep = 250ms;
+constexpr long max_idle_connections = 64;
 constexpr long keepalive_idle_seconds = 30;
 constexpr long keepalive_interval_seconds = 5;
 constexpr int unacknowledged_limit_ms = 45'000;
@@ -121,6 +122,7 @@ struct HttpClient::Transfer {
     std::string& body = self->response.body;
     const std::size_t taken = self->streaming() ? size : std::min(size, self->request.body_limit - body.size());
     body.append(bytes, taken);
+    self->client->bytes_received_ += size;
     if (self->streaming()) self->report();
     if (taken < size) self->response.oversized = true;
     return taken;
@@ -168,7 +170,7 @@ struct HttpClient::Transfer {
   }
 };
 
-HttpClient::HttpClient(EventLoop& loop) : loop_(loop), curl_timer_(loop) {
+HttpClient::HttpClient(EventLoop& loop) : loop_(loop), curl_timer_(loop), sweep_(loop) {
   [[maybe_unused]] static const CURLcode initialised = [] {
     std::signal(SIGPIPE, SIG_IGN);  // CURLOPT_NOSIGNAL leaves this to the program.
     return curl_global_init(CURL_GLOBAL_DEFAULT);
@@ -203,7 +205,7 @@ void HttpClient::close_pool() {
   for (const auto& [id, transfer] : transfers_) detach(*transfer);
   for (const int socket : std::exchange(sockets_, {})) loop_.unwatch(socket);
   curl_multi_cleanup(pool_);
-  curl_timer_.clear();
+  curl_timer_.cancel();
 }
 
 void HttpClient::follow_socket(int socket, int what) {
@@ -220,8 +222,8 @@ void HttpClient::follow_socket(int socket, int what) {
 }
 
 void HttpClient::follow_timer(long milliseconds) {
-  if (milliseconds < 0) return curl_timer_.clear();
-  curl_timer_.set(std::chrono::milliseconds(milliseconds), [this] { drive(CURL_SOCKET_TIMEOUT, 0); });
+  if (milliseconds < 0) return curl_timer_.cancel();
+  curl_timer_.start(std::chrono::milliseconds(milliseconds), [this] { drive(CURL_SOCKET_TIMEOUT, 0); });
 }
 
 RequestId HttpClient::start(HttpRequest request, Api::Chunk chunk, Done done) {
@@ -237,7 +239,10 @@ RequestId HttpClient::start(HttpRequest request, Api::Chunk chunk, Done done) {
 }
 
 void HttpClient::cancel(RequestId id) {
-  if (const auto entry = transfers_.extract(id)) detach(*entry.mapped());
+  const auto entry = transfers_.extract(id);
+  if (!entry) return;
+  if (!entry.mapped()->finished) sweep_after(0s);
+  detach(*entry.mapped());
 }
 
 void HttpClient::detach(Transfer& transfer) {
@@ -264,9 +269,27 @@ void HttpClient::discard_connections(const std::string& error) {
 
 void HttpClient::drive(int socket, int events) {
   int running = 0;
+  bytes_received_ = 0;
   curl_multi_socket_action(pool_, socket, events, &running);
+  if (bytes_received_ >= CURL_MAX_WRITE_SIZE || (sweeping_ && bytes_received_ > 0)) {
+    sweep_after(0s);
+  } else if (!sweeping_ && !sweep_.pending()) {
+    sweep_after(late_sweep);
+  }
   collect_finished();
   for (const RequestId id : std::exchange(with_news_, {})) deliver(id);
+}
+
+// When one HTTP/2 stream fills its buffer, libcurl 7.88 sets the rest of what it has read aside, and may not return to
+// it until the socket is ready again, which on a quiet watch is minutes later. So every transfer is run once more: at
+// once after a full buffer or a cancellation, and as a precaution a little after any other activity.
+void HttpClient::sweep_after(Duration delay) {
+  if (sockets_.empty()) return;
+  sweep_.start(delay, [this] {
+    sweeping_ = true;
+    for (const int socket : std::vector(sockets_.begin(), sockets_.end())) drive(socket, CURL_CSELECT_IN);
+    sweeping_ = false;
+  });
 }
 
 void HttpClient::collect_finished() {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "adapters/kube/event_loop.hpp"
+#include "adapters/kube/scoped.hpp"
 
 namespace reckon {
 
@@ -79,6 +80,7 @@ class HttpClient {
   void follow_socket(int socket, int what);
   void follow_timer(long milliseconds);
   void drive(int socket, int events);
+  void sweep_after(Duration delay);
   void collect_finished();
   void deliver(RequestId id);
   void detach(Transfer& transfer);
@@ -89,7 +91,10 @@ class HttpClient {
   std::map<RequestId, std::shared_ptr<Transfer>> transfers_;
   std::vector<RequestId> with_news_;
   std::set<int> sockets_;
-  Alarm curl_timer_;
+  ScopedTimer curl_timer_;
+  ScopedTimer sweep_;
+  bool sweeping_ = false;
+  std::size_t bytes_received_ = 0;
   Duration last_heard_{};
   std::uint64_t last_id_ = 0;
 };

@@ -11,6 +11,7 @@ LiveApi::LiveApi(EventLoop& loop, Credentials& credentials, Telemetry& telemetry
       limits_(limits),
       ordinary_(loop),
       urgent_(loop),
+      watches_(loop),
       silence_(loop) {}
 
 LiveApi::~LiveApi() {
@@ -20,10 +21,16 @@ LiveApi::~LiveApi() {
 RequestId LiveApi::send(ApiRequest request, Done done) { return stream(std::move(request), {}, std::move(done)); }
 
 RequestId LiveApi::stream(ApiRequest request, Chunk chunk, Done done) {
+  HttpClient& client = request.urgent ? urgent_ : chunk ? watches_ : ordinary_;
+  return begin(client, std::move(request), std::move(chunk), std::move(done));
+}
+
+RequestId LiveApi::begin(HttpClient& client, ApiRequest request, Chunk chunk, Done done) {
   const RequestId id{++last_id_};
   if (chunk && streams_++ == 0) mind_silence(limits_.silence);
   const TimerId deadline = loop_.after(request.timeout, [this, id] { timed_out(id); });
-  calls_.emplace(id, std::make_shared<Call>(Call{std::move(request), std::move(chunk), std::move(done), deadline}));
+  calls_.emplace(id,
+                 std::make_shared<Call>(Call{client, std::move(request), std::move(chunk), std::move(done), deadline}));
   authorize(id);
   return id;
 }
@@ -33,8 +40,8 @@ void LiveApi::cancel(RequestId id) {
   if (!entry) return;
   const Call& call = *entry.mapped();
   loop_.cancel(call.deadline);
-  client_for(call).cancel(call.transfer);
-  if (call.chunk && --streams_ == 0) silence_.clear();
+  call.client.cancel(call.transfer);
+  if (call.chunk && --streams_ == 0) silence_.cancel();
 }
 
 void LiveApi::authorize(RequestId id) {
@@ -65,10 +72,9 @@ void LiveApi::transmit(RequestId id, const Credentials::Snapshot& access) {
     };
   }
   call->sent_at = loop_.uptime();
-  call->transfer =
-      client_for(*call).start(std::move(request), std::move(chunk), [this, id, access](HttpResponse response) {
-        answered(id, access, std::move(static_cast<ApiResponse&>(response)));
-      });
+  call->transfer = call->client.start(std::move(request), std::move(chunk), [this, id, access](HttpResponse response) {
+    answered(id, access, std::move(static_cast<ApiResponse&>(response)));
+  });
 }
 
 void LiveApi::answered(RequestId id, const Credentials::Snapshot& access, ApiResponse response) {
@@ -91,16 +97,18 @@ void LiveApi::timed_out(RequestId id) {
   if (call->transfer == RequestId::none) {
     return finish(id, {.error = fmt::format("timed out after {} s, waiting for the credential plugin", seconds)});
   }
-  HttpClient& client = client_for(*call);
+  HttpClient& client = call->client;
   const bool spared = !call->request.urgent && client.transfers() > 1 && client.busy_sockets() == 1 &&
                       client.last_heard() > call->sent_at;
   if (!call->streaming) telemetry_.requested(call->request.method, 0);
   client.cancel(call->transfer);
   if (spared) {
-    ask_for_sign_of_life();
+    ask_for_sign_of_life(client);
   } else {
     client.discard_connections("the connection was dropped because the server stopped answering on it");
   }
+  // The watches take the same route, and may have lost it too.
+  if (watches_.transfers() > 0 && watches_.last_heard() <= call->sent_at) ask_for_sign_of_life(watches_);
   if (!calls_.contains(id)) return;  // Whoever heard of the dropped connection has cancelled it.
   finish(id, {.code = call->streaming ? 200 : 0, .error = fmt::format("timed out after {} s", seconds)});
 }
@@ -113,17 +121,18 @@ void LiveApi::finish(RequestId id, ApiResponse response) {
 
 // TCP keepalive stops at a load balancer, and libcurl 7.88 cannot send an HTTP/2 ping, so a request stands in for one.
 void LiveApi::mind_silence(Duration delay) {
-  silence_.set(delay, [this] {
-    const Duration left = ordinary_.last_heard() + limits_.silence - loop_.uptime();
-    if (left <= 0s) ask_for_sign_of_life();
+  silence_.start(delay, [this] {
+    const Duration left = watches_.last_heard() + limits_.silence - loop_.uptime();
+    if (left <= 0s) ask_for_sign_of_life(watches_);
     mind_silence(left > 0s ? left : limits_.silence);
   });
 }
 
 // Any answer will do. Priority and fairness never queues this path.
-void LiveApi::ask_for_sign_of_life() {
-  if (calls_.contains(ping_)) return;
-  ping_ = send({.path = "/livez", .timeout = limits_.sign_of_life}, [](const ApiResponse&) {});
+void LiveApi::ask_for_sign_of_life(HttpClient& client) {
+  RequestId& ping = pings_[&client];
+  if (calls_.contains(ping)) return;
+  ping = begin(client, {.path = "/livez", .timeout = limits_.sign_of_life}, {}, [](const ApiResponse&) {});
 }
 
 }  // namespace reckon

@@ -2,6 +2,7 @@
 
 #include "actors/engine/telemetry.hpp"
 #include "adapters/kube/credentials.hpp"
+#include "adapters/kube/scoped.hpp"
 
 namespace reckon {
 
@@ -12,6 +13,9 @@ struct ApiLimits {
 };
 
 // The real API server: deadlines, the retry after a 401, and leaving connections that have gone dead.
+//
+// Requests, urgent requests and watches each have a connection. libcurl visits every stream of a connection whenever
+// its socket is ready, so sharing one would make each write pay for all the open watches.
 class LiveApi final : public Api {
  public:
   LiveApi(EventLoop& loop, Credentials& credentials, Telemetry& telemetry, ApiLimits limits = {});
@@ -23,6 +27,7 @@ class LiveApi final : public Api {
 
  private:
   struct Call {
+    HttpClient& client;
     ApiRequest request;
     Chunk chunk;
     Done done;
@@ -33,14 +38,14 @@ class LiveApi final : public Api {
     bool retried = false;
   };
 
-  HttpClient& client_for(const Call& call) { return call.request.urgent ? urgent_ : ordinary_; }
+  RequestId begin(HttpClient& client, ApiRequest request, Chunk chunk, Done done);
   void authorize(RequestId id);
   void transmit(RequestId id, const Credentials::Snapshot& access);
   void answered(RequestId id, const Credentials::Snapshot& access, ApiResponse response);
   void timed_out(RequestId id);
   void finish(RequestId id, ApiResponse response);
   void mind_silence(Duration delay);
-  void ask_for_sign_of_life();
+  void ask_for_sign_of_life(HttpClient& client);
 
   EventLoop& loop_;
   Credentials& credentials_;
@@ -49,9 +54,10 @@ class LiveApi final : public Api {
   std::unordered_map<RequestId, std::shared_ptr<Call>> calls_;  // Outlives the clients, which read its bodies.
   HttpClient ordinary_;
   HttpClient urgent_;
-  Alarm silence_;
+  HttpClient watches_;
+  ScopedTimer silence_;
   std::size_t streams_ = 0;
-  RequestId ping_{};
+  std::map<const HttpClient*, RequestId> pings_;
   std::uint64_t last_id_ = 0;
 };
 

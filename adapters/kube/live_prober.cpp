@@ -46,7 +46,7 @@ void LiveProber::probe(const Effect& effect, std::function<void(Outcome)> done) 
   });
   probes_.emplace(id, Probe{effect, std::move(done), loop_.now(), deadline});
   queued_.insert(id);
-  next_start_.set(0s, [this] { start_queued(); });
+  next_start_.start(0s, [this] { start_queued(); });
 }
 
 void LiveProber::start_queued() {
@@ -99,7 +99,7 @@ void LiveProber::finish(ProbeId id, Outcome outcome) {
   queued_.erase(id);
   loop_.cancel(probe.deadline);
   client_.cancel(probe.fetch);
-  if (!queued_.empty()) next_start_.set(0s, [this] { start_queued(); });
+  if (!queued_.empty()) next_start_.start(0s, [this] { start_queued(); });
   outcome.verb = probe.effect.verb;
   outcome.target = probe.effect.target;
   outcome.result =

@@ -3,6 +3,7 @@
 #include "actors/engine/telemetry.hpp"
 #include "adapters/kube/credentials.hpp"
 #include "adapters/kube/pod_exec.hpp"
+#include "adapters/kube/scoped.hpp"
 
 namespace reckon {
 
@@ -38,7 +39,7 @@ class LiveProber final : public Prober {
   HttpClient client_;
   std::map<ProbeId, Probe> probes_;
   std::set<ProbeId> queued_;
-  Alarm next_start_;
+  ScopedTimer next_start_;
   ProbeId last_id_ = 0;
 };
 

@@ -139,7 +139,7 @@ void PodExec::pump() {
   if (std::optional<Outcome> outcome = advance(!count)) return finish(std::move(*outcome));
   // A command may end without reading its input, so a failed write is left for the reading side to judge.
   if (!unsent_.empty()) unsent_.erase(0, client_.write(connection_, unsent_).value_or(unsent_.size()));
-  if (count > 0) more_to_read_.set(0s, [this] { pump(); });  // TLS may hold more than the socket shows.
+  if (count > 0) more_to_read_.start(0s, [this] { pump(); });  // TLS may hold more than the socket shows.
   loop_.watch(socket_, {.read = true, .write = !unsent_.empty()}, [this](EventLoop::Readiness) { pump(); });
 }
 
@@ -232,7 +232,7 @@ Outcome PodExec::conclusion() const {
 }
 
 void PodExec::finish(Outcome outcome) {
-  more_to_read_.clear();
+  more_to_read_.cancel();
   loop_.unwatch(std::exchange(socket_, -1));
   std::exchange(done_, {})(std::move(outcome));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "adapters/kube/http_client.hpp"
+#include "adapters/kube/scoped.hpp"
 
 struct wslay_event_context;
 
@@ -37,7 +38,7 @@ class PodExec {
   std::string key_;
   RequestId connection_{};
   int socket_ = -1;
-  Alarm more_to_read_;
+  ScopedTimer more_to_read_;
   std::string received_;
   std::string unsent_;
   std::unique_ptr<wslay_event_context, void (*)(wslay_event_context*)> frames_;

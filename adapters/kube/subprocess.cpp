@@ -63,10 +63,10 @@ Subprocess::Subprocess(EventLoop& loop, Command command, Done done)
     : loop_(loop), command_(std::move(command)), done_(std::move(done)), deadline_(loop), next_look_(loop) {
   try {
     spawn();
-    deadline_.set(command_.timeout,
-                  [this] { finish(fmt::format("did not finish within {} s", to_seconds(command_.timeout))); });
+    deadline_.start(command_.timeout,
+                    [this] { finish(fmt::format("did not finish within {} s", to_seconds(command_.timeout))); });
   } catch (const std::system_error& error) {
-    deadline_.set(0s, [this, cause = error.code().message()] { finish("could not be started: " + cause); });
+    deadline_.start(0s, [this, cause = error.code().message()] { finish("could not be started: " + cause); });
   }
 }
 
@@ -95,7 +95,7 @@ void Subprocess::read_output() {
 // A program closes its output a moment before it can be waited for.
 void Subprocess::await_exit() {
   int status = 0;
-  if (waitpid(process_, &status, WNOHANG) == 0) return next_look_.set(5ms, [this] { await_exit(); });
+  if (waitpid(process_, &status, WNOHANG) == 0) return next_look_.start(5ms, [this] { await_exit(); });
   process_ = 0;
   if (WIFSIGNALED(status)) return finish(fmt::format("was ended by signal {}", WTERMSIG(status)));
   finish(WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with code {}", WEXITSTATUS(status)));
@@ -107,8 +107,8 @@ void Subprocess::finish(const std::string& error) {
 }
 
 void Subprocess::release() {
-  deadline_.clear();
-  next_look_.clear();
+  deadline_.cancel();
+  next_look_.cancel();
   loop_.unwatch(pipe_.get());
   pipe_ = Descriptor();
   if (process_ == 0) return;

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include "adapters/kube/event_loop.hpp"
+#include "adapters/kube/scoped.hpp"
 
 namespace reckon {
 
@@ -35,8 +36,8 @@ class Subprocess {
   pid_t process_ = 0;
   Descriptor pipe_;
   std::string output_;
-  Alarm deadline_;
-  Alarm next_look_;
+  ScopedTimer deadline_;
+  ScopedTimer next_look_;
 };
 
 }  // namespace reckon
