@@ -196,19 +196,29 @@ Json as_json_object(std::string_view text) {
   }
 }
 
+// yaml-cpp lets an open quote run to the end of a file that ends with a line break, but not over a document's end.
+std::string with_end_marker(std::string_view text) {
+  const std::size_t last = text.find_last_not_of(" \t");
+  const bool big_endian_utf16 = text.starts_with("\xFE\xFF");
+  if (last == std::string_view::npos || text[last] != '\n' || big_endian_utf16) return std::string(text);
+  return std::string(text.substr(0, last + 1)) + "...\n";
+}
+
 }  // namespace
 
 std::vector<Json> parse_yaml_documents(std::string_view text, std::string_view origin) {
   if (text.size() > max_bytes) throw YamlError(fmt::format("{}: larger than {} MiB", origin, max_yaml_mib));
   if (const Json object = as_json_object(text)) return {object};
-  std::istringstream input{std::string(text)};
+  std::istringstream input(with_end_marker(text));
   Builder builder;
   try {
     YAML::Parser parser(input);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw YamlError(fmt::format("{}:{}: {}", origin, std::max(error.mark.line, 0) + 1, error.msg));
+    const bool open_quote = error.msg == YAML::ErrorMsg::DOC_IN_SCALAR || error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
+    throw YamlError(fmt::format("{}:{}: {}", origin, std::max(error.mark.line, 0) + 1,
+                                open_quote ? "a quote before this point is never closed" : error.msg));
   }
   return std::move(builder.documents);
 }
