@@ -9,8 +9,8 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <istream>
 #include <optional>
-#include <sstream>
 
 #include "adapters/kube/text.hpp"
 #include "events/digest.hpp"
@@ -19,15 +19,16 @@ namespace reckon {
 namespace {
 
 constexpr std::size_t max_bytes = max_yaml_mib << 20U;
+constexpr std::ptrdiff_t max_held_tokens = 250'000;
 constexpr std::array<std::string_view, 11> truths{"y",    "Y",    "yes", "Yes", "YES", "true",
                                                   "True", "TRUE", "on",  "On",  "ON"};
 constexpr std::array<std::string_view, 11> falsehoods{"n",     "N",     "no",  "No",  "NO", "false",
                                                       "False", "FALSE", "off", "Off", "OFF"};
 constexpr std::array<std::string_view, 4> non_numbers{".inf", "+.inf", "-.inf", ".nan"};
 
-template <class Words>
-bool among(const Words& words, std::string_view text) {
-  return std::find(words.begin(), words.end(), text) != words.end();
+template <class Choices, class Value>
+bool among(const Choices& choices, const Value& value) {
+  return std::find(choices.begin(), choices.end(), value) != choices.end();
 }
 
 template <class Number, class... Base>
@@ -78,9 +79,38 @@ Json resolve(const YAML::Mark& mark, std::string_view tag, const std::string& te
   return text;
 }
 
+// Hands the text to yaml-cpp, which holds a whole [...] or {...} as tokens, at a hundred times its size, before it
+// reports any of it. Ends the input early when too many have gone in with nothing coming out.
+class Feeder final : public std::streambuf {
+ public:
+  explicit Feeder(std::string text) : text_(std::move(text)) {}
+
+  void note_progress() { held_ = 0; }
+  bool cut_short() const { return cut_short_; }
+
+ private:
+  int_type underflow() override {
+    const std::string_view block = std::string_view(text_).substr(position_, 4096);
+    held_ +=
+        std::count_if(block.begin(), block.end(), [](char byte) { return among(std::string_view("[]{},:?"), byte); });
+    cut_short_ = cut_short_ || held_ > max_held_tokens;
+    if (block.empty() || cut_short_) return traits_type::eof();
+    setg(&text_[position_], &text_[position_], &text_[position_ + block.size()]);
+    position_ += block.size();
+    return traits_type::to_int_type(block.front());
+  }
+
+  std::string text_;
+  std::size_t position_ = 0;
+  std::ptrdiff_t held_ = 0;
+  bool cut_short_ = false;
+};
+
 // Builds documents from the parser's events, so that an alias costs its size and can be counted before it is copied.
 class Builder final : public YAML::EventHandler {
  public:
+  explicit Builder(Feeder& feeder) : feeder_(feeder) {}
+
   std::vector<Json> documents;
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -151,6 +181,7 @@ class Builder final : public YAML::EventHandler {
   }
 
   void add(const YAML::Mark& mark, YAML::anchor_t anchor, const Node& node) {
+    feeder_.note_progress();
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     if (open_.empty()) {
       if (node.value) documents.push_back(node.value);
@@ -180,6 +211,7 @@ class Builder final : public YAML::EventHandler {
     }
   }
 
+  Feeder& feeder_;
   std::vector<Collection> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   std::size_t repeated_bytes_ = 0;
@@ -204,22 +236,35 @@ std::string with_end_marker(std::string_view text) {
   return std::string(text.substr(0, last + 1)) + "...\n";
 }
 
+// yaml-cpp's own words for the commonest slips do not name them.
+std::string cause_of(const YAML::Exception& error, std::string_view text) {
+  if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR || error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+    return "a quote before this point is never closed";
+  }
+  for (int line = 0; line < error.mark.line; ++line) text.remove_prefix(text.find('\n') + 1);
+  const std::size_t first = text.find_first_not_of(' ');
+  return first != std::string_view::npos && text[first] == '\t' ? "indent with spaces, not tabs" : error.msg;
+}
+
 }  // namespace
 
 std::vector<Json> parse_yaml_documents(std::string_view text, std::string_view origin) {
   if (text.size() > max_bytes) throw YamlError(fmt::format("{}: larger than {} MiB", origin, max_yaml_mib));
   if (const Json object = as_json_object(text)) return {object};
-  std::istringstream input(with_end_marker(text));
-  Builder builder;
+  Feeder feeder(with_end_marker(text));
+  std::istream input(&feeder);
+  Builder builder(feeder);
+  std::string flaw;
   try {
     YAML::Parser parser(input);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    const bool open_quote = error.msg == YAML::ErrorMsg::DOC_IN_SCALAR || error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
-    throw YamlError(fmt::format("{}:{}: {}", origin, std::max(error.mark.line, 0) + 1,
-                                open_quote ? "a quote before this point is never closed" : error.msg));
+    flaw = fmt::format("{}:{}: {}", origin, std::max(error.mark.line, 0) + 1, cause_of(error, text));
   }
+  if (feeder.cut_short())
+    flaw = fmt::format("{}: one value has over {} brackets and separators", origin, max_held_tokens);
+  if (!flaw.empty()) throw YamlError(flaw);
   return std::move(builder.documents);
 }
 

@@ -55,7 +55,8 @@ TEST_CASE("YAML that is wrong or too large is refused with its line and cause") 
   const std::string deep = std::string(60, '[') + "*a" + std::string(60, ']');
   const Rows rows{{"a: 1\nb: c: d\n", "in.yaml:2: "},
                   {"a: 1\nb: \"open\nc: 2\n", "in.yaml:4: a quote before this point is never closed"},
-                  {"a:\n\tb: 1\n", "in.yaml:2: "},
+                  {"a:\n\tb: 1\n", "in.yaml:2: indent with spaces"},
+                  {std::string(4'000'000, '['), "in.yaml: one value has over 250000 brackets"},
                   {"a: 1\nb: *nowhere", "in.yaml:2: the referenced anchor is not defined"},
                   {"&a [*a]", "in.yaml:1: an alias refers to a value that contains it"},
                   {"a: {{ name }}", "in.yaml:1: a key must be"},
