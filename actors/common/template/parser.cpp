@@ -76,9 +76,11 @@ class Parser {
   // A blank definition gives way to any other, before or after it.
   const Block& define(const std::string& name, Block body) {
     Block& known = program_.templates[name];
-    if (is_blank(known)) {
+    const bool blank = is_blank(body);
+    if (!settled_.contains(&known)) {
       known = std::move(body);
-    } else if (!is_blank(body)) {
+      if (!blank) settled_.insert(&known);
+    } else if (!blank) {
       fail("the template " + excerpt(name) + " is defined twice");
     }
     return known;
@@ -320,6 +322,7 @@ class Parser {
   std::size_t position_ = 0;
   int depth_ = 0;
   Scope scope_;
+  std::set<const Block*> settled_;  // The templates that are not blank.
 };
 
 }  // namespace

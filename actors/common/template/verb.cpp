@@ -119,8 +119,9 @@ std::string float_digits(double magnitude, const Verb& verb) {
   if (is_any(verb, "xX")) return hexadecimal_float(magnitude, verb.precision);
   if (is_any(verb, "eE")) return decimal_float(magnitude, std::chars_format::scientific, verb.precision.value_or(6));
   if (is_any(verb, "fF")) return decimal_float(magnitude, std::chars_format::fixed, verb.precision.value_or(6));
-  return verb.precision ? decimal_float(magnitude, std::chars_format::general, *verb.precision)
-                        : shortest_float(magnitude);
+  if (!verb.precision) return shortest_float(magnitude);
+  constexpr std::size_t max_significant_digits = 767;  // No double has more, so a greater precision is wasted work.
+  return decimal_float(magnitude, std::chars_format::general, std::min(*verb.precision, max_significant_digits));
 }
 
 // The `#` flag: always a point, and for some verbs the trailing zeros.
