@@ -12,6 +12,7 @@
 
 #include "store/error.hpp"
 #include "store/keys.hpp"
+#include "store/pinned_folder.hpp"
 
 namespace reckon {
 namespace {
@@ -121,6 +122,7 @@ std::vector<rocksdb::ColumnFamilyDescriptor> describe_tables(std::uint64_t buffe
 struct Database::State {
   std::uint64_t buffer_bytes = 0;
   std::shared_ptr<FailureWatch> watch = std::make_shared<FailureWatch>();
+  std::unique_ptr<rocksdb::Env> pinned;
   std::unique_ptr<rocksdb::DB> db;
   std::vector<rocksdb::ColumnFamilyHandle*> tables;
   rocksdb::WriteBatch changes;
@@ -144,6 +146,10 @@ Database::Database(const std::string& path, Mode mode, std::uint64_t disk_bytes)
   state_->buffer_bytes = std::clamp(disk_bytes / 32, 128 * kibibyte, 2 * mebibyte);
   rocksdb::DBOptions options = database_options(mode, disk_bytes, state_->buffer_bytes);
   options.listeners.push_back(state_->watch);
+  if (mode == Mode::snapshot) {
+    state_->pinned = pin_folder(path);
+    options.env = state_->pinned.get();
+  }
   const auto tables = describe_tables(state_->buffer_bytes);
   rocksdb::DB* db = nullptr;
   check(mode == Mode::create || mode == Mode::write

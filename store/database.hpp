@@ -1,4 +1,4 @@
-// RocksDB, tuned for a journal, as three ordered tables of bytes. No other file of ours includes RocksDB.
+// RocksDB, tuned for a journal, as three ordered tables of bytes.
 #pragma once
 
 #include <cstdint>

@@ -21,6 +21,8 @@ class File {
   void overwrite(std::string_view bytes) const;  // From the file's start.
   void sync() const;
   bool try_lock() const;  // The lock ends with this object, or with the process.
+  // Opens this file again, even after it was deleted.
+  std::string lasting_path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
 
  private:
   std::string path_;

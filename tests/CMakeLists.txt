@@ -20,7 +20,7 @@ function(reckon_tests folder)
 endfunction()
 
 reckon_tests(events reckon_events)
-reckon_tests(store reckon_store RocksDB::rocksdb-shared)
+reckon_tests(store reckon_store)
 reckon_tests(actors/common reckon_common)
 reckon_tests(actors/engine reckon_engine reckon_deciders)
 reckon_tests(actors/runtime reckon_runtime)
