@@ -52,6 +52,7 @@ struct Outcome {
   Json result;  // Of a probe: {startedMs, endedMs, output, exitCode}. The output is a body, or standard output.
 
   bool ok() const { return code >= 200 && code < 300; }
+  bool is_absence() const { return code == 404 && reason == "NotFound"; }
   bool operator==(const Outcome&) const = default;
 };
 

@@ -31,7 +31,9 @@ struct Decision {
 };
 
 // The topic on which an actor answers those who ask it, and that on which they declare their use of it.
-inline std::string answer_topic(const Key& actor) { return "from:" + actor.text(); }
-inline std::string use_topic(const Key& actor) { return "uses:" + actor.text(); }
+inline constexpr std::string_view answer_prefix = "from:";
+inline constexpr std::string_view use_prefix = "uses:";
+inline std::string answer_topic(const Key& actor) { return std::string(answer_prefix) + actor.text(); }
+inline std::string use_topic(const Key& actor) { return std::string(use_prefix) + actor.text(); }
 
 }  // namespace reckon

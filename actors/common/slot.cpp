@@ -21,8 +21,6 @@ Duration back_off(std::int64_t failures, Duration longest) {
   return std::min(first_wait * (std::int64_t{1} << std::clamp<std::int64_t>(failures - 1, 0, 20)), longest);
 }
 
-bool is_absence(const Outcome& outcome) { return outcome.code == 404 && outcome.reason == "NotFound"; }
-
 // The server understood the request and will answer the same until something changes.
 bool is_refusal(const Outcome& outcome) {
   const int code = outcome.code;
@@ -47,7 +45,7 @@ Slot::Slot(const View& view, Decision& decision, std::string name, const Json& n
 }
 
 bool Slot::has_read() const {
-  return result_ && result_->outcome.verb == Verb::read && (result_->outcome.ok() || is_absence(result_->outcome));
+  return result_ && result_->outcome.verb == Verb::read && (result_->outcome.ok() || result_->outcome.is_absence());
 }
 
 bool Slot::has_written() const { return result_ && is_write(result_->outcome.verb) && result_->outcome.ok(); }
@@ -55,7 +53,7 @@ bool Slot::has_written() const { return result_ && is_write(result_->outcome.ver
 void Slot::digest_outcome(const Outcome& outcome) {
   if (outcome.code == Outcome::stale) return;
   if (has_read()) return note("doubt", {});
-  if (has_written() || (outcome.verb == Verb::remove && is_absence(outcome))) {
+  if (has_written() || (outcome.verb == Verb::remove && outcome.is_absence())) {
     const Json intent = note("intent");
     settle();
     return note("done", intent);

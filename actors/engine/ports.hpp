@@ -77,6 +77,7 @@ class JournalPort {
   virtual ~JournalPort() = default;
 
   virtual Seq last() const = 0;
+  // In the byte order of the names.
   virtual void read_checkpoint(const std::function<void(std::string_view name, const Json& value)>& visit) const = 0;
   // Returns why the batch could not be written, if so; the same batch, perhaps grown, is then offered again later.
   // Without `sync` it survives the process but not the machine. With it, so does all that came before.

@@ -1,0 +1,201 @@
+#include "actors/engine/engine.hpp"
+
+#include <algorithm>
+
+namespace reckon {
+namespace {
+
+// A change that reaches more actors than this is a backlog, which others may overtake.
+constexpr std::size_t max_fresh_audience = 8;
+
+std::vector<std::string> topics_of(const Source& source, const Fact& fact) {
+  if (!fact) return {};
+  return source.topics != nullptr ? source.topics(fact->body) : std::vector{source.topic(fact->object)};
+}
+
+}  // namespace
+
+Engine::Engine(EngineOptions options, const EnginePorts& ports)
+    : options_(std::move(options)),
+      ports_(ports),
+      ledger_(ports.loop, ports.journal, ports.telemetry,
+              [this](const std::optional<std::string>& failure) {
+                ports_.world.on_journal_health(failure);
+                dispatch_soon();
+              }),
+      tables_(options_.namespaces, ledger_, *this),
+      tallies_(ports.loop, ledger_, [this](const Key& key, Seq cause) { on_tally(key, cause); }),
+      roster_(ports.workers) {
+  for (const System* system : options_.systems) {
+    Running& running = systems_.emplace_back(Running{.system = system, .bit = 1U << systems_.size()});
+    for (const Source* source : system->sources(options_.settings)) {
+      for (Feed* feed : tables_.add(*source)) running.feeds.push_back(feed);
+    }
+    for (const ActorKind* kind : system->kinds)
+      kinds_.try_emplace(kind->name, kind, 0).first->second.second |= running.bit;
+  }
+  ports_.workers.connect([this](Turn turn) { on_turn(std::move(turn)); });
+  start_ = ledger_.append(
+      {.type = RecordType::start, .body = Json::object({{"build", options_.build}, {"settings", options_.settings}})});
+  restore();
+}
+
+Engine::~Engine() {
+  ports_.loop.cancel(dispatch_timer_);
+  roster_.for_each([&](const Actor& actor) { ports_.loop.cancel(actor.timer); });
+}
+
+// Entries come in the order of their names, so an actor has its memo before its object summons it.
+void Engine::restore() {
+  ports_.journal.read_checkpoint([&](std::string_view name, const Json& value) {
+    const bool in_use = name.starts_with(actor_prefix) ? restore_actor(Key(name.substr(actor_prefix.size())), value)
+                                                       : tables_.restore(name, value);
+    if (!in_use) ledger_.save(std::string(name), {});
+  });
+}
+
+bool Engine::restore_actor(const Key& key, const Json& saved) {
+  const auto kind = kinds_.find(key.kind());
+  if (kind == kinds_.end()) return false;
+  Actor& actor = roster_.enrol(*kind->second.first, key, saved["memo"]);
+  actor.saved = saved.hash();
+  wake(actor, start_->seq, Urgency::backlog);
+  for (const Json& encoded : saved["open"].items()) {
+    const Effect effect = decode_effect(encoded);
+    const Outcome unknown{
+        .verb = effect.verb, .target = effect.target, .message = "reckon restarted before it saw the answer"};
+    on_outcome(actor, effect, start_->seq, unknown, std::nullopt);
+  }
+  return true;
+}
+
+const Engine::Running& Engine::running(const System& system) const {
+  return *std::find_if(systems_.begin(), systems_.end(), [&](const Running& one) { return one.system == &system; });
+}
+
+const std::vector<Feed*>& Engine::feeds_of(const System& system) const { return running(system).feeds; }
+
+bool Engine::is_ready(const System& system) const { return running(system).ready; }
+
+bool Engine::has_declared(const System& system) const { return running(system).declared != nullptr; }
+
+void Engine::on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) {
+  const Key& key = (after ? after : before)->object;
+  const bool is_live = tables_.feed_for(source.id, key.ns())->complete();
+  const Urgency urgency = is_live ? Urgency::fresh : Urgency::backlog;
+  if (cause == Seq::none) cause = start_->seq;
+
+  bool is_subject = false;
+  for (const auto& [name, entry] : kinds_) {
+    const ActorKind& kind = *entry.first;
+    if (kind.subject != &source) continue;
+    is_subject = true;
+    const Key actor_key(name, key.ns(), key.name());
+    Actor* actor = roster_.find(actor_key);
+    if (actor == nullptr && !kind.on_demand) actor = &roster_.enrol(kind, actor_key);
+    if (actor != nullptr) wake(*actor, cause, urgency);
+  }
+  // Others hear of a subject from its actor, unless the source names topics for it.
+  if (is_subject && source.topics == nullptr) return;
+
+  const std::vector<std::string> now = topics_of(source, after);
+  for (const std::string& topic : topics_of(source, before)) {
+    if (std::find(now.begin(), now.end(), topic) == now.end()) publish(topic, before, nullptr, cause, urgency);
+  }
+  for (const std::string& topic : now) publish(topic, before, after, cause, urgency);
+}
+
+void Engine::on_completeness() {
+  for (Running& running : systems_) {
+    const bool ready =
+        std::all_of(running.feeds.begin(), running.feeds.end(), [](const Feed* feed) { return feed->complete(); });
+    if (std::exchange(running.ready, ready) == ready) continue;
+    ready_systems_ ^= running.bit;
+    if (!ready) {
+      // The list may bring users that nobody has heard of.
+      router_.publish(declared_topic(*running.system), std::exchange(running.declared, nullptr), nullptr);
+      continue;
+    }
+    roster_.for_each([&](Actor& actor) {
+      if (!actor.has_news || (systems_of(*actor.kind) & running.bit) == 0) return;
+      if ((actor.owes & running.bit) == 0) ++running.owing;
+      actor.owes |= running.bit;
+      queue_if_able(actor);
+    });
+    declare_if_paid(running);
+  }
+}
+
+void Engine::declare_if_paid(Running& running) {
+  if (!running.ready || running.owing > 0 || running.declared) return;
+  tallies_.flush();
+  running.declared = ledger_.append({.type = RecordType::declared, .topic = std::string(running.system->name)});
+  publish(declared_topic(*running.system), nullptr, running.declared, running.declared->seq, Urgency::fresh);
+}
+
+void Engine::on_tally(const Key& key, Seq cause) {
+  const ActorKind& kind = *kinds_.at(key.kind()).first;
+  if (Actor* actor = roster_.find(key)) return wake(*actor, cause, Urgency::fresh);
+  if (kind.on_demand && tallies_.journaled(key)) summon(kind, key, cause, Urgency::fresh);
+}
+
+void Engine::on_role_changed() {
+  const bool leading = ports_.world.leading();
+  const Fact role = ledger_.append({.type = RecordType::role, .body = Json::object({{"leading", leading}})});
+  // What a standby withheld may still be needed.
+  if (leading) roster_.for_each([&](Actor& actor) { wake(actor, role->seq, Urgency::backlog); });
+}
+
+void Engine::publish(const std::string& topic, const Fact& before, const Fact& after, Seq cause, Urgency urgency) {
+  const std::set<ActorId>& audience = router_.publish(topic, before, after);
+  if (audience.size() > max_fresh_audience) urgency = Urgency::backlog;
+  for (const ActorId id : audience) wake(roster_[id], cause, urgency);
+}
+
+Actor& Engine::summon(const ActorKind& kind, const Key& key, Seq cause, Urgency urgency) {
+  Actor& actor = roster_.enrol(kind, key);
+  wake(actor, cause, urgency);
+  return actor;
+}
+
+void Engine::wake(Actor& actor, Seq cause, Urgency urgency) {
+  if (!std::exchange(actor.has_news, true)) {
+    ++with_news_;
+    actor.news_since = ports_.loop.uptime();
+    // What follows from its own requests is as urgent as they were.
+    if (!actor.deciding && actor.open.empty()) actor.urgency = urgency;
+    ports_.telemetry.woken(actor.kind->name);
+  }
+  if (!actor.awaits_answers()) actor.urgency = std::max(actor.urgency, urgency);
+  if (actor.causes.empty() || actor.causes.back() != cause) actor.causes.push_back(cause);
+  queue_if_able(actor);
+}
+
+void Engine::queue_if_able(Actor& actor) {
+  if (!actor.has_news || actor.deciding || actor.awaits_answers() || (systems_of(*actor.kind) & ready_systems_) == 0)
+    return;
+  agenda_.add(actor.id, actor.urgency);
+  dispatch_soon();
+}
+
+// Waits for the end of the loop's turn, so that events that came together make one decision.
+void Engine::dispatch_soon() {
+  if (dispatch_timer_ != TimerId::none || agenda_.size() == 0) return;
+  dispatch_timer_ = ports_.loop.after(0s, [this] {
+    dispatch();
+    dispatch_timer_ = TimerId::none;
+  });
+}
+
+Vitals Engine::vitals() const {
+  return {.leading = ports_.world.leading(),
+          .journal_writable = ledger_.writable(),
+          .actors = roster_.size(),
+          .objects = tables_.size(),
+          .waiting_actors = with_news_,
+          .deciding_actors = deciding_,
+          .open_effects = open_requests_ + open_probes_,
+          .journal_records = number(ledger_.last())};
+}
+
+}  // namespace reckon

@@ -1,0 +1,107 @@
+// From a woken actor to the view that it decides on.
+#include <algorithm>
+#include <cassert>
+#include <tuple>
+
+#include "actors/engine/engine.hpp"
+
+namespace reckon {
+namespace {
+
+// Limits on decisions and requests under way. Deciding later, on newer facts, is cheaper than queueing requests, and
+// the room that the backlog leaves is what lets a fresh change go at once.
+constexpr std::size_t max_busy_for_backlog = 24;
+constexpr std::size_t max_busy = 96;
+constexpr int max_want_rounds = 16;
+
+}  // namespace
+
+void Engine::dispatch() {
+  while (!draining_ && ledger_.writable() && deciding_ + open_requests_ < max_busy) {
+    const auto id = agenda_.take(deciding_ + open_requests_ < max_busy_for_backlog);
+    if (!id) return;
+    Actor& actor = roster_[*id];
+    if ((systems_of(*actor.kind) & ready_systems_) != 0) offer(actor);
+  }
+}
+
+void Engine::offer(Actor& actor) {
+  View view{.key = actor.key, .now = ports_.loop.now(), .start = start_, .subject = subject_of(actor)};
+  Wants wants;
+  view.facts = gather(actor, wants);
+  for (int round = 0;; ++round) {
+    assert(round < max_want_rounds && "an actor's wants never settle");
+    wants = actor.kind->wants(view);
+    const bool changed = subscribe(actor, wants);
+    if (changed || wants.tally) view.facts = gather(actor, wants);
+    if (!changed) break;
+  }
+  const auto is_unanswered = [](Router::Subscription subscription) {
+    return subscription->first.starts_with(answer_prefix) && subscription->second.facts.empty();
+  };
+  // The answer will wake it again.
+  if (std::any_of(actor.subscriptions.begin(), actor.subscriptions.end(), is_unanswered)) return;
+
+  view.outcomes = std::exchange(actor.outcomes, {});
+  for (const Effect& effect : actor.open) view.open.push_back(effect.slot);
+  actor.has_news = false;
+  --with_news_;
+  actor.deciding = true;
+  ++deciding_;
+  actor.paying = std::exchange(actor.owes, 0);
+  actor.deciding_on = std::exchange(actor.causes, {});
+  actor.deciding_since = actor.news_since;
+  ports_.workers.deliver(actor.id, std::move(view));
+}
+
+// Returns whether the subscriptions have changed.
+bool Engine::subscribe(Actor& actor, const Wants& wants) {
+  std::vector<std::string> topics = wants.topics;
+  for (const Key& asked : wants.asks) topics.push_back(answer_topic(asked));
+  for (const Running& running : systems_) {
+    if (wants.all_declared && (systems_of(*actor.kind) & running.bit) != 0)
+      topics.push_back(declared_topic(*running.system));
+  }
+  std::sort(topics.begin(), topics.end());
+  topics.erase(std::unique(topics.begin(), topics.end()), topics.end());
+  const auto is_named = [](Router::Subscription subscription, const std::string& topic) {
+    return subscription->first == topic;
+  };
+  if (std::equal(actor.subscriptions.begin(), actor.subscriptions.end(), topics.begin(), topics.end(), is_named))
+    return false;
+
+  const std::vector<Router::Subscription> before = std::exchange(actor.subscriptions, {});
+  actor.subscriptions.reserve(topics.size());
+  for (const std::string& topic : topics) actor.subscriptions.push_back(router_.subscribe(topic, actor.id));
+  for (const Key& asked : wants.asks) {
+    if (roster_.find(asked) == nullptr)
+      summon(*kinds_.at(asked.kind()).first, asked, actor.causes.back(), actor.urgency);
+  }
+  for (const Router::Subscription subscription : before) {
+    const std::string topic = subscription->first;
+    if (std::binary_search(topics.begin(), topics.end(), topic)) continue;
+    router_.unsubscribe(subscription, actor.id);
+    if (!topic.starts_with(answer_prefix)) continue;
+    if (Actor* asked = roster_.find(Key(topic.substr(answer_prefix.size())))) retire_if_idle(*asked);
+  }
+  return true;
+}
+
+std::vector<Fact> Engine::gather(const Actor& actor, const Wants& wants) const {
+  std::vector<Fact> facts;
+  for (const Router::Subscription subscription : actor.subscriptions) {
+    facts.insert(facts.end(), subscription->second.facts.begin(), subscription->second.facts.end());
+  }
+  if (const Fact tally = wants.tally ? tallies_.journaled(actor.key) : nullptr) facts.push_back(tally);
+  std::sort(facts.begin(), facts.end(),
+            [](const Fact& a, const Fact& b) { return std::tie(a->topic, a->object) < std::tie(b->topic, b->object); });
+  facts.erase(std::unique(facts.begin(), facts.end()), facts.end());
+  return facts;
+}
+
+Fact Engine::subject_of(const Actor& actor) {
+  return actor.kind->subject != nullptr ? tables_.find(*actor.kind->subject, actor.key.ns(), actor.key.name())
+                                        : nullptr;
+}
+
+}  // namespace reckon

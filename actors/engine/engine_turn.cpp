@@ -1,0 +1,176 @@
+// From a decision to its messages, timer and effects, and from their outcomes back to the actor.
+#include <algorithm>
+
+#include "actors/engine/engine.hpp"
+#include "events/object.hpp"
+
+namespace reckon {
+namespace {
+
+Telemetry::Verdict verdict_of(const Turn& turn) {
+  const auto failed = [](const Fact& fact) {
+    return fact->type == RecordType::outcome && fact->body["verb"].str() != name_of(Verb::read) &&
+           !fact->body["result"] && fact->body["code"].integer() >= 400 && fact->body["code"].integer() != 409;
+  };
+  if (std::any_of(turn.view.outcomes.begin(), turn.view.outcomes.end(), failed)) return Telemetry::Verdict::error;
+  return turn.decision.wake ? Telemetry::Verdict::requeue_after : Telemetry::Verdict::success;
+}
+
+Effect without_body(Effect effect) {
+  effect.body = {};
+  return effect;
+}
+
+}  // namespace
+
+void Engine::on_turn(Turn turn) {
+  Actor& actor = roster_[turn.actor];
+  const Decision& decision = turn.decision;
+  const bool acts = !decision.effects.empty() || !decision.notices.empty();
+  const bool withheld = acts && !ports_.world.leading();
+  const Fact record = ledger_.append({.type = RecordType::decision,
+                                      .object = actor.key,
+                                      .causes = std::exchange(actor.deciding_on, {}),
+                                      .body = turn.record_body,
+                                      .note = withheld ? Json::object({{"withheld", true}}) : Json()});
+  for (const Fact& fact : {turn.view.start, turn.view.subject}) ledger_.refer(fact);
+  for (const Fact& fact : turn.view.facts) ledger_.refer(fact);
+  for (const Fact& fact : turn.view.outcomes) ledger_.refer(fact);
+  const Duration since = actor.deciding_since;
+  ports_.telemetry.decided(actor.kind->name, verdict_of(turn), ports_.loop.uptime() - since - turn.took, turn.took);
+
+  if (!withheld) {
+    for (const Effect& effect : decision.effects) {
+      actor.open.push_back(without_body(effect));
+      ++(is_probe(effect.verb) ? open_probes_ : open_requests_);
+    }
+  }
+  save(actor, decision.memo);
+  set_timer(actor, decision.wake, record->seq);
+  send_messages(actor, decision.messages, record->seq);
+  actor.deciding = false;
+  --deciding_;
+  for (Running& running : systems_) {
+    if ((actor.paying & running.bit) != 0) --running.owing;
+    declare_if_paid(running);
+  }
+  actor.paying = 0;
+
+  const ActorKind& kind = *actor.kind;
+  if (acts && !withheld) {
+    ledger_.when_synced([this, &kind, record, since, turn = std::move(turn)]() mutable {
+      ports_.world.report(*record, turn, kind);
+      for (Effect& effect : turn.decision.effects) perform(turn.actor, std::move(effect), record->seq, since);
+    });
+  } else {
+    ports_.world.report(*record, turn, kind);
+  }
+  queue_if_able(actor);
+  retire_if_idle(actor);
+  dispatch_soon();
+}
+
+void Engine::send_messages(Actor& actor, const Members& messages, Seq cause) {
+  for (const Fact& before : std::vector(actor.messages)) {
+    if (!messages.contains(before->topic)) send_message(actor, before->topic, before, {}, cause);
+  }
+  for (const auto& message : messages) {
+    const auto found = std::find_if(actor.messages.begin(), actor.messages.end(),
+                                    [&](const Fact& sent) { return sent->topic == message.first; });
+    const Fact before = found != actor.messages.end() ? *found : nullptr;
+    if (!before || before->body != message.second) send_message(actor, message.first, before, message.second, cause);
+  }
+}
+
+void Engine::send_message(Actor& actor, const std::string& topic, const Fact& before, const Json& value, Seq cause) {
+  const Fact message = ledger_.append(
+      {.type = RecordType::message, .object = actor.key, .topic = topic, .causes = {cause}, .body = value});
+  std::erase(actor.messages, before);
+  if (value) actor.messages.push_back(message);
+  if (!topic.starts_with(use_prefix))
+    return publish(topic, before, value ? message : nullptr, message->seq, actor.urgency);
+  const Key used(topic.substr(use_prefix.size()));
+  tallies_.change(used, before ? before->body : Json(), value, message->seq, kinds_.at(used.kind()).first->tally_delay);
+}
+
+void Engine::set_timer(Actor& actor, std::optional<Instant> time, Seq cause) {
+  if (std::exchange(actor.wake, time) == time) return;
+  ports_.loop.cancel(std::exchange(actor.timer, TimerId::none));
+  if (!time) return;
+  actor.timer = ports_.loop.after(*time - ports_.loop.now(), [this, &actor, cause] {
+    actor.wake.reset();
+    actor.timer = TimerId::none;
+    wake(actor, ledger_.append({.type = RecordType::timer, .object = actor.key, .causes = {cause}})->seq,
+         Urgency::backlog);
+  });
+}
+
+// An effect stays open in the checkpoint until a decision has seen its outcome.
+void Engine::save(Actor& actor, const Json& memo) {
+  Items open;
+  for (const Effect& effect : actor.open) open.push_back(encode(effect));
+  const Json entry = Json::object({{"memo", memo}, {"open", Json(open).unless_empty()}}).unless_empty();
+  const std::uint64_t hash = entry ? entry.hash() : 0;
+  if (std::exchange(actor.saved, hash) != hash) ledger_.save(std::string(actor_prefix) + actor.key.text(), entry);
+}
+
+void Engine::perform(ActorId id, Effect effect, Seq decision, Duration news_since) {
+  bool stale = false;
+  if (const Feed* feed = tables_.feed_for(effect.source, effect.target.ns())) {
+    if (!effect.version.empty()) {
+      const auto version = feed->version_for(effect.target, effect.version);
+      stale = !version;
+      effect.version = version.value_or("");
+    }
+    // If a read finds nothing, it is this object that has gone, and not one that is made meanwhile.
+    if (const Fact known = effect.verb == Verb::read ? feed->find(effect.target) : nullptr)
+      effect.uid = object_uid(known->body);
+  }
+  const auto done = [this, id, decision, effect = without_body(effect)](const Outcome& outcome,
+                                                                        std::optional<Sighting> sighting) {
+    --(is_probe(effect.verb) ? open_probes_ : open_requests_);
+    on_outcome(roster_[id], effect, decision, outcome, std::move(sighting));
+    dispatch_soon();
+  };
+  if (stale) return done({.verb = effect.verb, .target = effect.target, .code = Outcome::stale}, std::nullopt);
+  if (is_write(effect.verb)) ports_.telemetry.write_sent(ports_.loop.uptime() - news_since);
+  ports_.world.perform(effect, done);
+}
+
+void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, const Outcome& outcome,
+                        std::optional<Sighting> sighting) {
+  Fact answer;
+  if (Feed* feed = tables_.feed_for(effect.source, effect.target.ns())) {
+    if (sighting) {
+      answer = feed->answered(std::move(*sighting), decision);
+    } else if (outcome.is_absence() || (outcome.ok() && effect.verb == Verb::remove)) {
+      feed->gone(effect.target, effect.uid, decision);
+    }
+  }
+  const Fact record = ledger_.append({.type = RecordType::outcome,
+                                      .object = actor.key,
+                                      .topic = effect.slot,
+                                      .causes = {decision},
+                                      .body = encode(outcome),
+                                      .note = answer ? Json::object({{"answer", number(answer->seq)}}) : Json()});
+  actor.outcomes.push_back(record);
+  if (answer) actor.outcomes.push_back(answer);
+  wake(actor, record->seq, Urgency::backlog);
+  std::erase_if(actor.open, [&](const Effect& open) { return open.slot == effect.slot; });
+  queue_if_able(actor);
+}
+
+void Engine::retire_if_idle(Actor& actor) {
+  if (actor.has_news || actor.deciding || !actor.open.empty()) return;
+  if (actor.kind->on_demand ? tallies_.journaled(actor.key) : subject_of(actor)) return;
+  if (router_.has_subscribers(answer_topic(actor.key))) return;
+  actor.deciding = true;  // So that what follows from its withdrawal does not retire it twice.
+  subscribe(actor, {});
+  for (const Fact& message : std::vector(actor.messages))
+    send_message(actor, message->topic, message, {}, message->seq);
+  set_timer(actor, std::nullopt, Seq::none);
+  save(actor, {});
+  roster_.retire(actor);
+}
+
+}  // namespace reckon

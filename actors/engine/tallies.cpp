@@ -1,0 +1,62 @@
+#include "actors/engine/tallies.hpp"
+
+namespace reckon {
+
+Tallies::Tallies(Loop& loop, Ledger& ledger, OnChange on_change)
+    : loop_(loop), ledger_(ledger), on_change_(std::move(on_change)) {}
+
+Tallies::~Tallies() {
+  for (const auto& [actor, tally] : tallies_) loop_.cancel(tally.timer);
+}
+
+void Tallies::change(const Key& actor, const Json& before, const Json& after, Seq cause, Duration delay) {
+  Tally& tally = tallies_[actor];
+  const auto add = [&](const Json& counters, int sign) {
+    for (const auto& [counter, count] : counters.members()) {
+      const auto sum = tally.sums.try_emplace(std::string(counter)).first;
+      sum->second += sign * count.integer();
+      if (sum->second == 0) tally.sums.erase(sum);
+    }
+  };
+  add(after, 1);
+  add(before, -1);
+  tally.causes.push_back(cause);
+  if (!tally.fact || tally.sums.empty() || delay == 0s) return journal(actor);
+  if (tally.timer == TimerId::none) tally.timer = loop_.after(delay, [this, actor] { journal(actor); });
+}
+
+void Tallies::flush() {
+  std::vector<Key> gathering;
+  for (const auto& [actor, tally] : tallies_) {
+    if (tally.timer != TimerId::none) gathering.push_back(actor);
+  }
+  for (Key& actor : gathering) journal(std::move(actor));
+}
+
+// Takes the key by value, since the timer that holds it is cancelled here.
+void Tallies::journal(Key actor) {
+  const Json sums = latest(actor);
+  Tally& tally = tallies_.at(actor);
+  loop_.cancel(std::exchange(tally.timer, TimerId::none));
+  std::vector<Seq> causes = std::exchange(tally.causes, {});
+  if (tally.fact && tally.fact->body == sums) return;
+  tally.fact = ledger_.append({.type = RecordType::tally, .object = actor, .causes = std::move(causes), .body = sums});
+  const Seq seq = tally.fact->seq;
+  if (sums.empty()) tallies_.erase(actor);
+  on_change_(actor, seq);
+}
+
+Fact Tallies::journaled(const Key& actor) const {
+  const auto found = tallies_.find(actor);
+  return found != tallies_.end() ? found->second.fact : nullptr;
+}
+
+Json Tallies::latest(const Key& actor) const {
+  Members sums;
+  if (const auto found = tallies_.find(actor); found != tallies_.end()) {
+    sums.insert(found->second.sums.begin(), found->second.sums.end());
+  }
+  return sums;
+}
+
+}  // namespace reckon

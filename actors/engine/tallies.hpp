@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "actors/engine/ledger.hpp"
+
+namespace reckon {
+
+// Sums what the users of each actor declare, so that an actor with 100,000 users sees a few counts.
+// Changes are gathered for a while before they are journaled; but an actor is never left thinking itself unused.
+class Tallies {
+ public:
+  using OnChange = std::function<void(const Key& actor, Seq cause)>;
+
+  Tallies(Loop& loop, Ledger& ledger, OnChange on_change);
+  Tallies(const Tallies&) = delete;
+  Tallies& operator=(const Tallies&) = delete;
+  ~Tallies();
+
+  void change(const Key& actor, const Json& before, const Json& after, Seq cause, Duration delay);
+  void flush();  // Journals all that is being gathered.
+
+  Fact journaled(const Key& actor) const;  // Null if the actor is unused.
+  Json latest(const Key& actor) const;
+
+ private:
+  struct Tally {
+    std::map<std::string, std::int64_t, std::less<>> sums;
+    std::vector<Seq> causes;
+    Fact fact;
+    TimerId timer{};
+  };
+
+  void journal(Key actor);
+
+  Loop& loop_;
+  Ledger& ledger_;
+  OnChange on_change_;
+  std::map<Key, Tally> tallies_;
+};
+
+}  // namespace reckon
