@@ -38,11 +38,11 @@ reckon_layer(http FOLDERS adapters/http PUBLIC reckon_kube
 reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_http reckon_replay reckon_runtime
              PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/adapters/cli/main.cpp)
-  add_executable(reckon adapters/cli/main.cpp)
-  target_link_libraries(reckon PRIVATE reckon_cli)
-  include(Packaging)
-endif()
+add_executable(reckon adapters/cli/main.cpp)
+target_link_libraries(reckon PRIVATE reckon_cli CLI11::CLI11)
+target_compile_definitions(reckon PRIVATE RECKON_VERSION="${PROJECT_VERSION}")
+target_compile_options(reckon PRIVATE -O1)  # Only the parsing of flags, which takes long to optimise.
+include(Packaging)
 
 option(RECKON_TESTS "Build the tests and the demo" ON)
 if(RECKON_TESTS)

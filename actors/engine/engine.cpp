@@ -75,7 +75,7 @@ const Engine::Running& Engine::running(const System& system) const {
 
 const std::vector<Feed*>& Engine::feeds_of(const System& system) const { return running(system).feeds; }
 
-bool Engine::is_ready(const System& system) const { return running(system).ready; }
+bool Engine::was_ever_ready(const System& system) const { return running(system).was_ready; }
 
 bool Engine::has_declared(const System& system) const { return running(system).declared != nullptr; }
 
@@ -111,6 +111,7 @@ void Engine::on_completeness() {
         std::all_of(running.feeds.begin(), running.feeds.end(), [](const Feed* feed) { return feed->complete(); });
     if (std::exchange(running.ready, ready) == ready) continue;
     ready_systems_ ^= running.bit;
+    running.was_ready = true;
     if (!ready) {
       // The list may bring users that nobody has heard of.
       router_.publish(declared_topic(*running.system), std::exchange(running.declared, nullptr), nullptr);

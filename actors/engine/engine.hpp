@@ -39,7 +39,7 @@ class Engine final : Feed::Listener {
 
   // The feeds that a system needs. Somebody must list and watch into each.
   const std::vector<Feed*>& feeds_of(const System& system) const;
-  bool is_ready(const System& system) const;
+  bool was_ever_ready(const System& system) const;
   bool has_declared(const System& system) const;
 
   void on_role_changed();  // To be called when `World::leading` has changed.
@@ -58,6 +58,7 @@ class Engine final : Feed::Listener {
     std::uint32_t bit;
     std::vector<Feed*> feeds;
     bool ready = false;
+    bool was_ready = false;
     std::size_t owing = 0;  // Actors that have not decided since it became ready.
     Fact declared;
   };

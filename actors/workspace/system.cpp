@@ -3,8 +3,10 @@
 #include "actors/claim/claim.hpp"
 #include "actors/common/plan.hpp"
 #include "actors/common/restart_policy.hpp"
+#include "actors/workspace/admission.hpp"
 #include "actors/workspace/sources.hpp"
 #include "actors/workspace/workspace.hpp"
+#include "actors/workspace_kind/admission.hpp"
 #include "actors/workspace_kind/sources.hpp"
 #include "actors/workspace_kind/usage.hpp"
 #include "actors/workspace_kind/workspace_kind.hpp"
@@ -48,7 +50,7 @@ const System& workspaces_system() {
                    restart_policy_setting()},
       .kinds = {&workspace_actor(), &remote_workspace_actor(), &workspace_kind_actor(), &claim_actor()},
       .sources = sources_for,
-      .hooks = {}};
+      .hooks = {&workspace_hook, &workspace_kind_hook}};
   return system;
 }
 

@@ -1,0 +1,208 @@
+#include "adapters/kube/operator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "adapters/kube/log.hpp"
+
+namespace reckon {
+namespace {
+
+constexpr Duration drain_limit = 1s;
+constexpr Duration drain_check_interval = 10ms;
+
+std::string describe(const std::vector<Effect>& effects) {
+  std::string text;
+  for (const Effect& effect : effects) {
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name_of(effect.verb), effect.target.text());
+  }
+  return text;
+}
+
+void log_failures(const Record& decision, const View& view) {
+  for (const Fact& fact : view.outcomes) {
+    if (fact->type != RecordType::outcome) continue;
+    const Outcome outcome = decode_outcome(fact->body);
+    if (outcome.ok() || outcome.is_absence() || outcome.code == Outcome::stale || is_probe(outcome.verb)) continue;
+    log::write(outcome.code == 409 ? log::Level::debug : log::Level::warning, "a request failed",
+               {{"seq", number(decision.seq)},
+                {"object", decision.object.text()},
+                {"request", fmt::format("{} {}", name_of(outcome.verb), outcome.target.text())},
+                {"code", outcome.code},
+                {"error", outcome.message}});
+  }
+}
+
+}  // namespace
+
+Operator::Operator(OperatorOptions options, const OperatorPorts& ports)
+    : options_(std::move(options)),
+      ports_(ports),
+      engine_(options_.engine, {ports.loop, ports.journal, ports.workers, *this, ports.telemetry}),
+      writer_(ports.loop, ports.api, [this] { return leading(); }),
+      admission_reader_(ports.loop, ports.api, [] { return false; }),
+      recorder_(ports.loop, ports.api, options_.instance),
+      shutdown_timer_(ports.loop) {
+  if (options_.lease) {
+    const auto on_change = [this] { engine_.on_role_changed(); };
+    const auto on_refused = [this, began = ports.loop.uptime()](const std::string& message) {
+      const bool starting = ports_.loop.uptime() - began < options_.lease->lease;
+      starting ? options_.on_fatal(message) : log::error(message);
+    };
+    lease_.emplace(ports.loop, ports.api, *options_.lease, LeaseCallbacks{on_change, on_change, on_refused});
+  }
+  for (const System* system : options_.engine.systems) discover(systems_.emplace_back(Watched{.system = system}));
+}
+
+const Operator::Door& Operator::door(const Source& source) {
+  const auto found = doors_.find(source.id);
+  if (found != doors_.end()) return found->second;
+  return doors_.emplace(source.id, Door{&source, Intake(source, options_.digest_key)}).first->second;
+}
+
+void Operator::discover(Watched& watched) {
+  std::vector<Resource> resources;
+  for (const Feed* feed : engine_.feeds_of(*watched.system)) resources.push_back(door(feed->source()).source->resource);
+  watched.discovery = std::make_unique<Discovery>(
+      ports_.loop, ports_.api, resources, [this, &watched](const auto& found) { on_discovery(watched, found); });
+}
+
+void Operator::on_discovery(Watched& watched, const std::vector<Availability>& resources) {
+  using State = Availability::State;
+  const auto first_in = [&](State state) {
+    return std::find_if(resources.begin(), resources.end(),
+                        [&](const Availability& one) { return one.state == state; });
+  };
+  watched.doubt.clear();
+  if (const auto refused = first_in(State::refused); refused != resources.end()) {
+    watched.doubt = refused->message;
+    on_refused(watched, refused->message);
+  } else if (const auto absent = first_in(State::absent); absent != resources.end()) {
+    watched.started_late = true;
+    log::info("waiting for a CRD to be installed",
+              {{"controller", watched.system->name},
+               {"resource", fmt::format("{}.{}", absent->resource.plural, absent->resource.api_version)}});
+  } else if (const auto unknown = first_in(State::unknown); unknown != resources.end()) {
+    watched.doubt = unknown->message;
+    log::warn(unknown->message, {{"controller", watched.system->name}});
+  } else {
+    start(watched);
+  }
+}
+
+void Operator::start(Watched& watched) {
+  if (std::exchange(watched.started, true)) return;
+  log::info("starting", {{"controller", watched.system->name}});
+  for (Feed* feed : engine_.feeds_of(*watched.system)) {
+    reflectors_.try_emplace(feed, ports_.loop, ports_.api, ports_.telemetry, door(feed->source()).intake,
+                            Selection{&feed->source(), feed->ns(), feed->field_selector()}, *feed,
+                            [this, &watched](const std::string& message) { on_refused(watched, message); });
+  }
+}
+
+// A system whose CRDs came later must not take down those that are running.
+void Operator::on_refused(const Watched& watched, const std::string& message) {
+  if (watched.started_late || engine_.was_ever_ready(*watched.system)) return log::error(message);
+  options_.on_fatal(message);
+}
+
+bool Operator::leading() const { return !options_.lease || (lease_ && lease_->leading()); }
+
+void Operator::perform(const Effect& effect, Done done) {
+  if (is_probe(effect.verb)) {
+    return ports_.prober.probe(effect,
+                               [done = std::move(done)](Outcome outcome) { done(std::move(outcome), std::nullopt); });
+  }
+  const Door& target = doors_.at(effect.source);
+  writer_.perform(effect, *target.source, target.intake, std::move(done));
+}
+
+void Operator::report(const Record& record, const Turn& turn, const ActorKind& kind) {
+  const Decision& decision = turn.decision;
+  const bool acts = !record.note["withheld"];
+  const auto writes = [](const Effect& effect) { return is_write(effect.verb); };
+  const bool notable = acts && std::any_of(decision.effects.begin(), decision.effects.end(), writes);
+  log_failures(record, turn.view);
+  if (const auto level = notable ? log::Level::info : log::Level::debug; log::enabled(level)) {
+    log::write(level, decision.reason,
+               {{"seq", number(record.seq)},
+                {"object", record.object.text()},
+                {acts ? "effects" : "withheld", Json(describe(decision.effects)).unless_empty()}});
+  }
+  if (!acts || !turn.view.subject) return;
+  for (const Notice& notice : decision.notices) recorder_.record(kind.subject->resource, turn.view.object(), notice);
+}
+
+void Operator::on_journal_health(const std::optional<std::string>& failure) {
+  journal_failure_ = failure;
+  if (!failure) return log::info("the journal can be written again; resuming");
+  log::error("the journal cannot be written, so nothing is changed in the cluster until it can", {{"error", *failure}});
+}
+
+void Operator::shut_down(const std::function<void()>& done) {
+  stopping_ = true;
+  engine_.drain();
+  finish_shutdown(ports_.loop.uptime() + drain_limit, done);
+}
+
+// A request that is still open at the deadline is harmless: it has a precondition, and the next start looks first.
+void Operator::finish_shutdown(Duration deadline, const std::function<void()>& done) {
+  if (!engine_.is_quiet() && ports_.loop.uptime() < deadline) {
+    return shutdown_timer_.start(drain_check_interval, [this, deadline, done] { finish_shutdown(deadline, done); });
+  }
+  engine_.flush();
+  lease_ ? lease_->release(done) : done();
+}
+
+std::string Operator::trouble_with_cluster() const {
+  for (const Watched& watched : systems_) {
+    if (!watched.doubt.empty()) return watched.doubt;
+    if (!watched.started) continue;
+    for (const Feed* feed : engine_.feeds_of(*watched.system)) {
+      const Reflector& reflector = reflectors_.at(feed);
+      if (!reflector.healthy() && !reflector.unserved())
+        return fmt::format("the watch of {} is not open", feed->source().id);
+    }
+  }
+  return {};
+}
+
+std::string Operator::unreadiness() const {
+  if (stopping_) return "shutting down";
+  if (journal_failure_) return "the journal cannot be written: " + *journal_failure_;
+  if (const std::string trouble = trouble_with_cluster(); !trouble.empty())
+    return "out of contact with the API server: " + trouble;
+  for (const Watched& watched : systems_) {
+    if (watched.started && !engine_.was_ever_ready(*watched.system))
+      return fmt::format("{} is still listing", watched.system->name);
+  }
+  return {};
+}
+
+Vitals Operator::vitals() const {
+  Vitals vitals = engine_.vitals();
+  vitals.in_contact = trouble_with_cluster().empty();
+  return vitals;
+}
+
+Json Operator::known(const Source& source, std::string_view ns, std::string_view name) {
+  const Fact fact = engine_.find(source, ns, name);
+  return fact ? fact->body : Json();
+}
+
+std::optional<Json> Operator::tally(const Key& actor) const {
+  const auto is_whole = [&](const Watched& watched) {
+    const auto& kinds = watched.system->kinds;
+    const bool has_kind =
+        std::any_of(kinds.begin(), kinds.end(), [&](const ActorKind* kind) { return kind->name == actor.kind(); });
+    return !has_kind || engine_.has_declared(*watched.system);
+  };
+  return std::all_of(systems_.begin(), systems_.end(), is_whole) ? std::optional(engine_.tally(actor)) : std::nullopt;
+}
+
+void Operator::read_live(const Source& source, const Key& key, Writer::Done done) {
+  admission_reader_.perform({.verb = Verb::read, .target = key}, source, door(source).intake, std::move(done));
+}
+
+}  // namespace reckon
