@@ -1,0 +1,30 @@
+// The second phase of a start: what a flattened devfile puts into the pod.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "events/json.hpp"
+
+namespace reckon::devworkspace {
+
+struct PodParts {
+  // Whole but for storage and the metadata ConfigMap. Their mounts name volume components or `projects`, for each of
+  // which the storage phase provides a volume; that no other is named has been checked.
+  Items containers;
+  Items init_containers;  // The project clone comes first.
+  Items volumes;          // Those that need no storage: SSH ask-pass.
+  Items volume_mounts;    // For every container and init container of the pod, after its own.
+  std::string problem;    // The devfile is invalid. Fails the workspace as a BadRequest, after it counts as resolved.
+};
+
+// Of the workspace, reads the name, namespace and labels.
+PodParts pod_parts(const Json& workspace, std::string_view id, const Json& devfile, const Json& config);
+
+// {component: [endpoint]}, as in a DevWorkspaceRouting's `spec.endpoints`.
+Json endpoints_by_container(const Json& devfile);
+
+// Whether a container mounts the sources, so that there is a `projects` volume even if none is declared.
+bool mounts_sources(const Json& devfile);
+
+}  // namespace reckon::devworkspace
