@@ -94,6 +94,9 @@ void delete_claim(Client& client, const Operator& reckon) {
   const Names woken = print_decisions(reckon, before);
   require(woken == users, "the claim's users are " + listed(users) + ", but those that decided are " + listed(woken));
   fmt::print("   Woke: {}. Slept on: {}.\n", listed(woken), listed(others));
+  const Json claim = client.get({"PersistentVolumeClaim", ns, shared_claim});
+  require(is_terminating(claim), "the claim did not wait for the pods that mount it");
+  fmt::print("   Kubernetes keeps the claim for as long as their pods mount it.\n");
 }
 
 void kill_and_resume(ControlPlane& plane, Operator& reckon) {
