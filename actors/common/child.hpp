@@ -28,6 +28,10 @@ struct Child {
   // While `patient`, a change in `object` waits, unless `basis` (the owner's own part in it) has changed too.
   bool patient = false;
   Json basis;
+
+  // It serves many, so it gets no owner, and whatever has its name and no controller counts as ours. It may be the
+  // actor's own subject. `prune` leaves it: use `remove`.
+  bool ownerless = false;
 };
 
 struct ChildState {
@@ -36,6 +40,7 @@ struct ChildState {
   bool current = false;   // It is as we want it, or differs only by a change that waits.
   bool deferred = false;  // A change waits.
   std::string problem;    // Why it cannot be made so; for the owner's status.
+  bool refused = false;   // The problem is that the server rejects it, as invalid or forbidden.
 };
 
 }  // namespace reckon

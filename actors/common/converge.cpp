@@ -50,6 +50,7 @@ class Convergence {
                                      source_.resource.kind, ours[0]->object.name(), ours[1]->object.name())};
     }
     state_.problem = slot_.problem();
+    state_.refused = slot_.was_refused();
     return state_;
   }
 
@@ -83,9 +84,11 @@ class Convergence {
 
   std::vector<Fact> find_ours() const {
     const auto is_foreign = [&](const Fact& fact) {
-      return !is_controlled_by(fact->body, owner_) || (!child_.generated && fact->object.name() != child_.name);
+      const bool is_ours = child_.ownerless ? !controller_of(fact->body) : is_controlled_by(fact->body, owner_);
+      return !is_ours || (!child_.generated && fact->object.name() != child_.name);
     };
     std::vector<Fact> ours = view_.observed(source_);
+    if (ours.empty() && view_.subject && view_.subject->topic == source_.id) ours.push_back(view_.subject);
     std::erase_if(ours, is_foreign);
     // One that has lost its label is in no watch.
     if (const Fact read = just_read(); ours.empty() && read && !is_foreign(read)) ours.push_back(read);
@@ -109,32 +112,39 @@ class Convergence {
     }
   }
 
+  bool has_looked() const { return slot_.has_read() && (child_.ownerless || plan_.subject_was_read()); }
+
+  Json owner_references() const {
+    if (child_.ownerless) return {};
+    const Resource& resource = plan_.subject_source().resource;
+    return Json::array({Json::object({{"apiVersion", resource.api_version},
+                                      {"kind", resource.kind},
+                                      {"name", object_name(owner_)},
+                                      {"uid", object_uid(owner_)},
+                                      {"controller", true},
+                                      {"blockOwnerDeletion", true}})});
+  }
+
   void make() {
     slot_.note("done", {});  // Whatever was done has been undone.
     if (!child_.generated && occupant(child_.name)) return report_occupant();
     // A child that is missing may only have lost its label, or have gone because its owner is going. And a create
     // that failed may have been applied. Look at both before making it again.
-    if (const Json known = slot_.note("name"); known && !(slot_.has_read() && plan_.subject_was_read())) {
+    if (const Json known = slot_.note("name"); known && !has_looked()) {
       if (!slot_.is_due(wanted_)) return;
       slot_.read(source_, key_for(known.str()));
-      return plan_.read_subject();
+      if (!child_.ownerless) plan_.read_subject();
+      return;
     }
     const std::string name = child_.generated ? free_name() : child_.name;
     if (!slot_.is_due(wanted_)) return;
     slot_.note("name", name);
     slot_.note("sent", wanted_);
-    const Resource& resource = plan_.subject_source().resource;
-    const Json owner = Json::object({{"apiVersion", resource.api_version},
-                                     {"kind", resource.kind},
-                                     {"name", object_name(owner_)},
-                                     {"uid", object_uid(owner_)},
-                                     {"controller", true},
-                                     {"blockOwnerDeletion", true}});
     const Json object = stamped(child_.object);
     const Json metadata = object["metadata"]
                               .with("name", name)
                               .with("namespace", view_.key.ns())
-                              .with("ownerReferences", Json::array({owner}));
+                              .with("ownerReferences", owner_references());
     slot_.send({.verb = Verb::create,
                 .source = std::string(source_.id),
                 .target = key_for(name),

@@ -25,12 +25,14 @@ std::string slot_for(const Source& source, std::string_view name) {
 
 Plan::Plan(const ActorKind& kind, const View& view) : kind_(kind), view_(view) {
   const Json subject = view.object();
-  if (!subject) return;
-  // An object made again under the same name inherits nothing.
-  const Json uid = object_uid(subject).substr(0, short_uid_size);
-  memo_ = view.memo["uid"] == uid ? view.memo : Json::object({{"uid", uid}});
-  rests_on(object_uid(subject), object_generation(subject));
-  if (view.memo["uid"] != uid) return;
+  if (kind.on_demand) {
+    memo_ = view.memo;  // Such an actor outlives its object, and may have none.
+  } else if (subject) {
+    // An object made again under the same name inherits nothing.
+    const Json uid = object_uid(subject).substr(0, short_uid_size);
+    memo_ = view.memo["uid"] == uid ? view.memo : Json::object({{"uid", uid}});
+    rests_on(object_uid(subject), object_generation(subject));
+  }
   for (const Fact& fact : view.outcomes) {
     if (fact->type == RecordType::outcome && memo_["slots"][fact->topic]) slot(fact->topic);
   }
@@ -41,6 +43,8 @@ Slot& Plan::slot(const std::string& name) {
 }
 
 void Plan::answer(const Json& value) { decision_.messages[answer_topic(view_.key)] = value; }
+
+void Plan::tell(const std::string& topic, const Json& value) { decision_.messages[topic] = value; }
 
 void Plan::use(const Key& actor, const Json& counters) { decision_.messages[use_topic(actor)] = counters; }
 

@@ -27,6 +27,8 @@ class Plan {
   // Messages. Send them first, so that they stand even if the rest of the decider fails.
   void answer(const Json& value);                    // To those who ask this actor.
   void use(const Key& actor, const Json& counters);  // Adds {counter: count} to that actor's tally.
+  // A part of its answer that concerns only those who want this topic. They must ask it too, or may decide too early.
+  void tell(const std::string& topic, const Json& value);
 
   // Children. `rests_on` names an object besides the subject from which they are rendered.
   void rests_on(std::string_view uid, std::int64_t generation);
@@ -47,7 +49,7 @@ class Plan {
   // Starts a `fetch` or `exec`, unless one is under way in this slot. The view will have its result.
   void probe(Effect effect);
 
-  // The decider's own part of the memo. It is kept until changed, and dropped with the subject.
+  // The decider's own part of the memo. It is kept until changed, and dropped with the subject or an on-demand actor.
   Json recall(std::string_view key) const { return memo_["own"][key]; }
   void remember(std::string_view key, const Json& value);
 

@@ -53,6 +53,7 @@ bool Slot::has_written() const { return result_ && is_write(result_->outcome.ver
 void Slot::digest_outcome(const Outcome& outcome) {
   if (outcome.code == Outcome::stale) return;
   if (has_read()) return note("doubt", {});
+  note("refused", is_refusal(outcome) ? Json(true) : Json());
   if (has_written() || (outcome.verb == Verb::remove && outcome.is_absence())) {
     const Json intent = note("intent");
     settle();
@@ -80,7 +81,7 @@ void Slot::wait(Duration delay) { note("retryAt", delay > 0s ? Json(unix_micros(
 
 void Slot::settle() {
   if (!note("intent") && !note("done") && !note("failures")) return;
-  for (const std::string_view key : {"intent", "done", "seen", "doubt", "failures", "problem", "retryAt"})
+  for (const std::string_view key : {"intent", "done", "seen", "doubt", "failures", "problem", "refused", "retryAt"})
     note(key, {});
 }
 

@@ -29,6 +29,7 @@ class Slot {
   void fail(std::string problem, Duration longest_wait);  // Backs off for a reason of the caller's.
   void settle();                                          // Nothing is left to ask.
   std::string problem() const { return note("problem").string(); }
+  bool was_refused() const { return note("refused").boolean(); }  // The problem is the server's verdict.
 
   Json note(std::string_view key) const { return notes_[key]; }
   void note(std::string_view key, const Json& value);
