@@ -7,9 +7,9 @@
 namespace reckon {
 namespace {
 
-constexpr std::array<std::string_view, 12> type_names{"start",    "observation", "deletion", "listed",
-                                                      "message",  "tally",       "declared", "timer",
-                                                      "decision", "outcome",     "answer",   "role"};
+constexpr std::array<std::string_view, 13> type_names{"start",  "observation", "deletion", "listed",   "message",
+                                                      "tally",  "declared",    "timer",    "decision", "outcome",
+                                                      "answer", "role",        "served"};
 
 Seq to_seq(const Json& value) { return Seq{static_cast<std::uint64_t>(value.integer())}; }
 

@@ -32,6 +32,7 @@ enum class RecordType : std::uint8_t {
   outcome,      // What became of an effect of the actor `object`. topic: its slot. body: see events/effect.hpp.
   answer,       // An object as the server returned it, when it is not the latest observation. As an observation.
   role,         // This replica began or ceased to lead. body: {leading}.
+  served,       // Whether the cluster serves an optional source. topic: the source. body: {served}.
 };
 std::string_view name_of(RecordType type);
 

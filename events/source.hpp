@@ -45,7 +45,11 @@ struct Source {
   // The topics that an object answers to. Without this function, only its key.
   std::vector<std::string> (*topics)(const Json& object) = nullptr;
 
+  // Its system runs without it too: while the cluster does not serve it, it is empty, and a `served` record says so.
+  bool optional = false;
+
   std::string topic(const Key& key) const;  // The topic of one object of this source, by name.
+  std::string served_topic() const { return "served:" + std::string(id); }
   // Changes with anything that would make saved objects differ from a fresh list.
   std::string fingerprint() const;
 };

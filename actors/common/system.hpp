@@ -46,8 +46,8 @@ struct Setting {
   std::vector<std::string_view> choices;  // If not empty, the only strings allowed.
 };
 
-// The replacement for one upstream controller. It runs when all of its sources are served, and none of its actors
-// decides until all of them are listed. Systems may share sources and kinds.
+// The replacement for one upstream controller. It runs when all but its optional sources are served, and none of its
+// actors decides until all of them are listed. Systems may share sources and kinds.
 struct System {
   std::string_view name;  // As in `--controllers`.
   std::vector<Setting> settings;

@@ -32,9 +32,18 @@ Fact View::observed(const Source& source, std::string_view ns, std::string_view 
   });
 }
 
-Json View::answer_of(const Key& actor) const {
+Json View::answer_of(const Key& actor) const { return told(answer_topic(actor)); }
+
+Json View::told(std::string_view topic) const {
   return body_of(
-      first(facts, [&](const Record& fact) { return fact.type == RecordType::message && fact.object == actor; }));
+      first(facts, [&](const Record& fact) { return fact.type == RecordType::message && fact.topic == topic; }));
+}
+
+bool View::is_served(const Source& optional) const {
+  const auto is_about_it = [&](const Record& fact) {
+    return fact.type == RecordType::served && fact.topic == optional.id;
+  };
+  return body_of(first(facts, is_about_it))["served"].boolean();
 }
 
 Json View::tally() const {

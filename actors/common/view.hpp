@@ -37,8 +37,10 @@ struct View {
   std::vector<Fact> observed(const Source& source) const;
   Fact observed(const Source& source, std::string_view ns, std::string_view name) const;
   Json answer_of(const Key& actor) const;  // What an actor that it asks has to say.
-  Json tally() const;                      // {counter: count}, summed over its users.
-  bool all_declared() const;               // Whether every actor has said what it uses, so that the tally is whole.
+  Json told(std::string_view topic) const;
+  bool is_served(const Source& optional) const;  // For an actor that wants the source's `served_topic`.
+  Json tally() const;                            // {counter: count}, summed over its users.
+  bool all_declared() const;  // Whether every actor has said what it uses, so that the tally is whole.
   std::optional<Result> result(std::string_view slot) const;
   bool is_open(std::string_view slot) const;
 };

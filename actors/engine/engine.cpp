@@ -127,6 +127,15 @@ void Engine::on_completeness() {
   }
 }
 
+void Engine::on_served(const Source& optional, bool served) {
+  Fact& latest = served_[optional.id];
+  const Json body = Json::object({{"served", served}});
+  if (latest && latest->body == body) return;
+  const Fact before = std::exchange(
+      latest, ledger_.append({.type = RecordType::served, .topic = std::string(optional.id), .body = body}));
+  publish(optional.served_topic(), before, latest, latest->seq, Urgency::backlog);
+}
+
 void Engine::declare_if_paid(Running& running) {
   if (!running.ready || running.owing > 0 || running.declared) return;
   tallies_.flush();

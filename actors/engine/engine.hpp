@@ -68,6 +68,7 @@ class Engine final : Feed::Listener {
   bool restore_actor(const Key& key, const Json& saved);
   void on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) override;
   void on_completeness() override;
+  void on_served(const Source& optional, bool served) override;
   void declare_if_paid(Running& running);
   void on_tally(const Key& key, Seq cause);
   void publish(const std::string& topic, const Fact& before, const Fact& after, Seq cause, Urgency urgency);
@@ -108,6 +109,7 @@ class Engine final : Feed::Listener {
   std::map<std::string_view, std::pair<const ActorKind*, std::uint32_t>> kinds_;  // With the bits of their systems.
   std::uint32_t ready_systems_ = 0;
   Fact start_;
+  std::map<std::string_view, Fact> served_;  // By the id of an optional source.
 
   std::size_t deciding_ = 0;
   std::size_t open_requests_ = 0;

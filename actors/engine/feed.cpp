@@ -153,21 +153,39 @@ void Feed::listed(Sighting sighting) {
   (outdated ? found->second : store(std::move(sighting), Seq::none)).listed = true;
 }
 
-void Feed::list_ended(std::string_view version) {
+void Feed::drop_unlisted(std::string_view version) {
   std::vector<Key> missing;
   for (const auto& [key, entry] : entries_) {
     if (!entry.listed && !(entry.answered && is_older(version, entry.version))) missing.push_back(key);
   }
   std::sort(missing.begin(), missing.end());
   for (const Key& key : missing) erase(key);
+}
+
+void Feed::list_ended(std::string_view version) {
+  drop_unlisted(version);
   ledger_.append({.type = RecordType::listed,
                   .topic = std::string(source_.id),
                   .body = Json::object({{"objects", entries_.size()}, {"namespace", Json(ns_).unless_empty()}})});
   bookmark(version);
-  set_complete(true);
+  set_served(true);
 }
 
-void Feed::caught_up() { set_complete(true); }
+void Feed::caught_up() { set_served(true); }
+
+void Feed::unserved() {
+  if (!source_.optional || (complete_ && !served_)) return;
+  list_began();
+  drop_unlisted({});
+  set_served(false);
+}
+
+// Either way, all that there is to know is now known.
+void Feed::set_served(bool served) {
+  served_ = served;
+  if (source_.optional) listener_.on_served(source_, served);
+  set_complete(true);
+}
 
 void Feed::changed(Sighting sighting) {
   if (!sighting.body) return deleted(std::move(sighting));

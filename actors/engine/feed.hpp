@@ -21,6 +21,7 @@ class Feed final : public Inlet {
     // Either fact may be null. `cause` is the record that tells of the change.
     virtual void on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) = 0;
     virtual void on_completeness() = 0;
+    virtual void on_served(const Source& optional, bool served) = 0;
   };
 
   // `excluded` are the namespaces that a feed of all namespaces leaves out.
@@ -53,6 +54,7 @@ class Feed final : public Inlet {
   void listed(Sighting sighting) override;
   void list_ended(std::string_view version) override;
   void caught_up() override;
+  void unserved() override;
   void changed(Sighting sighting) override;
   void deleted(Sighting sighting) override;
   void bookmark(std::string_view version) override;
@@ -75,6 +77,8 @@ class Feed final : public Inlet {
   void erase(const Key& key);
   Fact journal(RecordType type, Sighting sighting, Seq cause);
   void set_complete(bool complete);
+  void set_served(bool served);
+  void drop_unlisted(std::string_view version);
 
   const Source& source_;
   std::string ns_;
@@ -85,6 +89,7 @@ class Feed final : public Inlet {
   Entries entries_;
   std::string cursor_;
   bool complete_ = false;
+  bool served_ = true;
 };
 
 // The names of the checkpoint's entries. Each is followed by a source's id, a space and a namespace or key.

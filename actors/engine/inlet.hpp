@@ -20,6 +20,7 @@ class Inlet {
   virtual void list_ended(std::string_view version) = 0;
   // A watch that resumed from a saved cursor has delivered what was missed, as far as can be told.
   virtual void caught_up() = 0;
+  virtual void unserved() {}  // The cluster has no such resource. A list follows if it comes to have one.
 
   // Watch events. Each moves the cursor.
   virtual void changed(Sighting sighting) = 0;

@@ -88,6 +88,8 @@ std::string describe(const Record& record) {
       return describe_outcome(record);
     case RecordType::role:
       return record.body["leading"].boolean() ? "leading" : "standing by";
+    case RecordType::served:
+      return record.topic + (record.body["served"].boolean() ? " is served" : " is not served");
   }
   return {};
 }

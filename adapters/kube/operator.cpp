@@ -70,9 +70,11 @@ void Operator::discover(Watched& watched) {
 
 void Operator::on_discovery(Watched& watched, const std::vector<Availability>& resources) {
   using State = Availability::State;
+  const std::vector<Feed*>& feeds = engine_.feeds_of(*watched.system);
   const auto first_in = [&](State state) {
-    return std::find_if(resources.begin(), resources.end(),
-                        [&](const Availability& one) { return one.state == state; });
+    return std::find_if(resources.begin(), resources.end(), [&](const Availability& one) {
+      return one.state == state && !(state == State::absent && feeds[&one - resources.data()]->source().optional);
+    });
   };
   watched.doubt.clear();
   if (const auto refused = first_in(State::refused); refused != resources.end()) {
@@ -87,14 +89,19 @@ void Operator::on_discovery(Watched& watched, const std::vector<Availability>& r
     watched.doubt = unknown->message;
     log::warn(unknown->message, {{"controller", watched.system->name}});
   } else {
-    start(watched);
+    start(watched, resources);
   }
 }
 
-void Operator::start(Watched& watched) {
-  if (std::exchange(watched.started, true)) return;
-  log::info("starting", {{"controller", watched.system->name}});
+// Is called again when an optional resource arrives. There is one entry in `resources` for each feed.
+void Operator::start(Watched& watched, const std::vector<Availability>& resources) {
+  if (!std::exchange(watched.started, true)) log::info("starting", {{"controller", watched.system->name}});
+  auto resource = resources.begin();
   for (Feed* feed : engine_.feeds_of(*watched.system)) {
+    if ((resource++)->state == Availability::State::absent) {
+      feed->unserved();
+      continue;
+    }
     reflectors_.try_emplace(feed, ports_.loop, ports_.api, ports_.telemetry, door(feed->source()).intake,
                             Selection{&feed->source(), feed->ns(), feed->field_selector()}, *feed,
                             [this, &watched](const std::string& message) { on_refused(watched, message); });
@@ -160,8 +167,8 @@ std::string Operator::trouble_with_cluster() const {
     if (!watched.doubt.empty()) return watched.doubt;
     if (!watched.started) continue;
     for (const Feed* feed : engine_.feeds_of(*watched.system)) {
-      const Reflector& reflector = reflectors_.at(feed);
-      if (!reflector.healthy() && !reflector.unserved())
+      const auto reflector = reflectors_.find(feed);
+      if (reflector != reflectors_.end() && !reflector->second.healthy() && !reflector->second.unserved())
         return fmt::format("the watch of {} is not open", feed->source().id);
     }
   }

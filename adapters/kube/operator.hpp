@@ -59,7 +59,7 @@ class Operator final : World {
 
   void discover(Watched& watched);
   void on_discovery(Watched& watched, const std::vector<Availability>& resources);
-  void start(Watched& watched);
+  void start(Watched& watched, const std::vector<Availability>& resources);
   void on_refused(const Watched& watched, const std::string& message);
   std::string trouble_with_cluster() const;
   void finish_shutdown(Duration deadline, const std::function<void()>& done);

@@ -211,6 +211,7 @@ void Reflector::on_failure(std::string_view verb, const Status& status, Duration
     trouble = Trouble::unserved;
     retry_after = unserved_retry;
     require_list();
+    inlet_.unserved();
   }
   cursor_proven_ = false;
   proceed_after(retry_delay_.next(retry_ceiling(status), retry_after));
