@@ -8,6 +8,10 @@
 
 namespace reckon::devworkspace {
 
+// Shared variables are repeated in each container, so a devfile that the server stores can ask for a pod that it
+// cannot.
+inline constexpr std::size_t max_containers_bytes = std::size_t{1024} * 1024;
+
 struct PodParts {
   // Whole but for storage and the metadata ConfigMap. Their mounts name volume components or `projects`, for each of
   // which the storage phase provides a volume; that no other is named has been checked.
