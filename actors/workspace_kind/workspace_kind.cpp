@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actors/common/plan.hpp"
+#include "actors/common/stamp.hpp"
 #include "actors/workspace_kind/sources.hpp"
 #include "actors/workspace_kind/usage.hpp"
 #include "events/object.hpp"
@@ -11,6 +12,8 @@ namespace reckon {
 namespace {
 
 constexpr std::string_view finalizer = kind_finalizer;
+
+constexpr Duration tally_delay = 2s;
 
 Json asset_reference(const Json& kind, std::string_view asset) { return kind.get("spec.spawner")[asset]["configMap"]; }
 
@@ -63,6 +66,13 @@ Json status_of(const View& view, std::int64_t users) {
        {"spawnerLogo", asset_status(view, "logo")}});
 }
 
+// Deployments that split a cluster all write this status. When another has changed it and our own view has not moved,
+// ours is probably the one that lags, so it gets time to catch up.
+void publish_status(Plan& plan, const Json& status) {
+  const bool overwritten = plan.recall("published") == digest(status);
+  if (plan.publish(status, overwritten ? 2 * tally_delay : 0s)) plan.remember("published", digest(status));
+}
+
 void decide(const View& view, Plan& plan) {
   const Json kind = view.object();
   plan.answer(Json::object({{"uid", kind.get("metadata.uid")},
@@ -79,7 +89,7 @@ void decide(const View& view, Plan& plan) {
   const Json finalizers = kind.get("metadata.finalizers");
   const bool about_to_go =
       users == 0 && is_terminating(kind) && finalizers.size() == (finalizers.contains(finalizer) ? 1 : 0);
-  if (!about_to_go) plan.publish(status_of(view, users));
+  if (!about_to_go) publish_status(plan, status_of(view, users));
 }
 
 }  // namespace
@@ -87,7 +97,7 @@ void decide(const View& view, Plan& plan) {
 const ActorKind& workspace_kind_actor() {
   static const ActorKind actor{.name = "WorkspaceKind",
                                .subject = &workspace_kind_source(),
-                               .tally_delay = 2s,
+                               .tally_delay = tally_delay,
                                .wants = wants,
                                .decide = decide};
   return actor;

@@ -7,9 +7,13 @@
 #include <array>
 #include <ctime>
 #include <span>
-#include <thread>
 
 namespace reckon {
+namespace {
+
+constexpr int max_reads_per_turn = 8;
+
+}  // namespace
 
 EventLoop::EventLoop()
     : epoll_(checked(epoll_create1(EPOLL_CLOEXEC), "epoll_create1")),
@@ -47,6 +51,7 @@ void EventLoop::post(std::function<void()> task) {
     const std::lock_guard lock(mutex_);
     posted_.push_back(std::move(task));
   }
+  posted_to_.notify_one();
   wake();
 }
 
@@ -83,21 +88,30 @@ void EventLoop::run() {
 
 // Handles the descriptors that are ready, after sleeping if there is nothing else to do.
 void EventLoop::wait() {
+  if (pacer_.pacing()) {
+    if (uptime() < nap_ends_ && nap()) return;
+    // A large body must not be read one buffer per nap.
+    bool found_work = false;
+    for (int round = 0; round < max_reads_per_turn && poll(0); ++round) found_work = true;
+    pacer_.woke(uptime(), found_work);
+    nap_ends_ = found_work && !poll(0) ? uptime() + pacer_.nap() : 0s;
+    if (found_work) return;
+  }
   if (has_work()) {
     poll(0);
     return;
-  }
-  if (pacer_.pacing()) {
-    if (poll(0)) return;  // A large body must not be read one buffer per nap.
-    std::this_thread::sleep_for(Pacer::nap);
-    const bool found_work = poll(0) || has_work();
-    pacer_.woke(uptime(), found_work);
-    if (found_work) return;
   }
   // Set before the last look at the queue: whoever posts after that look sees it, and rings.
   asleep_ = true;
   poll(has_work() ? 0 : milliseconds_to_next_timer());
   pacer_.woke(uptime(), true);
+}
+
+// Leaves the descriptors alone, but finishes the work that they have brought. Returns whether there is some now.
+bool EventLoop::nap() {
+  if (has_work()) return true;
+  std::unique_lock lock(mutex_);
+  return posted_to_.wait_for(lock, nap_ends_ - uptime(), [this] { return !posted_.empty(); });
 }
 
 bool EventLoop::poll(int timeout_ms) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <map>
 #include <mutex>
 #include <random>
@@ -34,11 +35,14 @@ class EventLoop final : public Loop {
   void watch(int descriptor, Readiness wanted, Handler handler);
   void unwatch(int descriptor);  // Before closing it.
 
+  Pacer& pacer() { return pacer_; }
+
   void run();   // Until `stop`, even one that came first.
   void stop();  // From any thread.
 
  private:
   void wait();
+  bool nap();
   bool poll(int timeout_ms);
   bool has_work();
   int milliseconds_to_next_timer() const;
@@ -54,9 +58,11 @@ class EventLoop final : public Loop {
   std::uint64_t last_timer_ = 0;
   std::mt19937_64 random_;
   Pacer pacer_;
+  Duration nap_ends_{};
 
   std::mutex mutex_;
   std::vector<std::function<void()>> posted_;  // Under the mutex.
+  std::condition_variable posted_to_;
   std::atomic<bool> asleep_ = false;
   std::atomic<bool> stopping_ = false;
 };

@@ -81,6 +81,7 @@ void LiveApi::answered(RequestId id, const Credentials::Snapshot& access, ApiRes
   Call& call = *calls_.at(id);
   call.transfer = RequestId::none;
   if (!call.streaming) telemetry_.requested(call.request.method, response.code);
+  if (!call.chunk) loop_.pacer().answered_after(loop_.uptime() - call.sent_at);
   if (response.code == 0) credentials_.doubt_files();
   if (response.code == 401 && !std::exchange(call.retried, true)) {
     credentials_.refused(access);

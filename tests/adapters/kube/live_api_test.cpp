@@ -86,10 +86,18 @@ TEST_CASE("the loop naps only after a busy second, and only while naps find work
   CHECK_FALSE(paces_after(10s, 20ms));
   CHECK_FALSE(paces_after(500ms, 1ms));
   CHECK(paces_after(1s, 1ms));
-  CHECK(paces_after(10s, Pacer::nap));
-  CHECK_FALSE(paces_after(600ms, Pacer::nap, false));
+  CHECK(paces_after(10s, Pacer::shortest_nap));
+  CHECK_FALSE(paces_after(600ms, Pacer::shortest_nap, false));
   CHECK(paces_after(2s, 1ms));
   CHECK_FALSE(paces_after(10s, 5s));
+
+  // A slow server allows longer naps, and so makes rarer events worth gathering.
+  CHECK_FALSE(paces_after(1s, 40ms));
+  for (int answer = 0; answer < 20; ++answer) pacer.answered_after(1s);
+  CHECK(pacer.nap() == Pacer::longest_nap);
+  CHECK(paces_after(3s, 40ms));
+  CHECK_FALSE(paces_after(20s, 5s));
+  CHECK(pacer.nap() == Pacer::shortest_nap);
 }
 
 TEST_CASE("a request carries its token, agent and body, and asks for no continuation or compression") {
