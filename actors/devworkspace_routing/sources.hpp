@@ -22,7 +22,8 @@ const Source& routing_source();                // With labels, annotations, owne
 std::vector<const Source*> routing_sources();  // All that the routing actor needs, but for the operator's config.
 
 std::string routing_topic(std::string_view ns, std::string_view name);  // One routing, for its owner.
-std::string routed_topic(std::string_view owner_uid);                   // The children of one routing.
+std::string routed_topic(std::string_view ns, std::string_view id);     // The children that carry one workspace's id.
+std::string discoverable_topic(std::string_view ns, std::string_view name);  // A discoverable Service, whoever has it.
 
 // A cluster that serves Routes is OpenShift. An actor that asks must want the topic.
 std::string openshift_topic();
