@@ -13,7 +13,7 @@ struct Amount {
   std::optional<Quantity> quantity;
   bool is_default = false;
 
-  bool is_valid() const { return !text || (quantity && quantity->value() >= 0); }
+  bool is_valid() const { return !text || quantity; }
   bool is_zero() const { return quantity && quantity->value() == 0; }
 };
 
@@ -33,8 +33,8 @@ Resources container_resources(const Json& container, const Json& defaults) {
     Amount limit = amount_of(container[resource + "Limit"], defaults["limits"][resource]);
     Amount request = amount_of(container[resource + "Request"], defaults["requests"][resource]);
     if (const Amount& odd = limit.is_valid() ? request : limit; !odd.is_valid()) {
-      return {.problem = fmt::format("has {} as an amount of {}, which is no quantity of zero or more",
-                                     cite(odd.text.str()), resource)};
+      return {.problem =
+                  fmt::format("has {} as an amount of {}, which is no quantity", cite(odd.text.str()), resource)};
     }
     if (limit.quantity && request.quantity && request.quantity > limit.quantity) {
       if (limit.is_default == request.is_default || limit.is_zero()) {
