@@ -29,6 +29,8 @@ constexpr std::array config_fields{"enableExperimentalFeatures",
                                    "workspace.initContainers",
                                    "workspace.persistUserHome.enabled",
                                    "workspace.postStartTimeout",
+                                   "workspace.serviceAccount.disableCreation",
+                                   "workspace.serviceAccount.serviceAccountName",
                                    "workspace.serviceAccount.serviceAccountTokens"};
 
 bool asks(const Json& value) { return !value.empty() && value.boolean(true) && value.str() != "false"; }
