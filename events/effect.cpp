@@ -6,8 +6,8 @@
 namespace reckon {
 namespace {
 
-constexpr std::array<std::string_view, 7> verb_names{"create", "patch", "patch-status", "delete",
-                                                     "read",   "fetch", "exec"};
+constexpr std::array<std::string_view, 8> verb_names{"create", "patch", "patch-status", "delete",
+                                                     "read",   "fetch", "exec",         "list"};
 
 Verb decode_verb(const Json& name) {
   const auto* found = std::find(verb_names.begin(), verb_names.end(), name.str());

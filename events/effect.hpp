@@ -17,14 +17,16 @@ enum class Verb : std::uint8_t {
   patch_status,  // The same, on the status subresource.
   remove,        // In the background.
   read,          // Live, not from a cache.
-  fetch,         // An HTTP GET outside the API server. body: {url, timeoutMs}.
+  fetch,         // An HTTP GET outside the API server. body: {url, timeoutMs, external}. An `external` address is
+                 // reached through the environment's proxy, whatever its certificate; any other, never by a proxy.
   exec,          // A command in the pod `target`. body: {container, command, stdin, timeoutMs}.
+  list,          // Live: the source's objects in the target's namespace.
 };
 std::string_view name_of(Verb verb);
 
 // A probe may take long, so its actor goes on deciding meanwhile. It waits for all other effects.
 constexpr bool is_probe(Verb verb) { return verb == Verb::fetch || verb == Verb::exec; }
-constexpr bool is_write(Verb verb) { return !is_probe(verb) && verb != Verb::read; }
+constexpr bool is_write(Verb verb) { return !is_probe(verb) && verb != Verb::read && verb != Verb::list; }
 
 struct Effect {
   std::string slot;  // Unique among the actor's open effects. The outcome comes back under it.
@@ -49,7 +51,10 @@ struct Outcome {
   std::string reason;  // The Status's reason. For a probe with no answer: "Timeout" or "Failed".
   std::string message;
   Duration retry_after{};
-  Json result;  // Of a probe: {startedMs, endedMs, output, exitCode}. The output is a body, or standard output.
+  // Of a probe: {startedMs, endedMs, output, exitCode}. The output is a body, or standard output.
+  // Of a list: {items}, with their metadata alone, which the engine reduces to {unheard}: how many of those that are
+  // not terminating have an actor that has yet to decide on them as they are.
+  Json result;
 
   bool ok() const { return code >= 200 && code < 300; }
   bool is_absence() const { return code == 404 && reason == "NotFound"; }

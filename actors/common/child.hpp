@@ -29,8 +29,8 @@ struct Child {
   bool patient = false;
   Json basis;
 
-  // It serves many, so it gets no owner, and whatever has its name and no controller counts as ours. It may be the
-  // actor's own subject. `prune` leaves it: use `remove`.
+  // It serves many, so it gets no owner but any in `object`, and whatever has its name and no controller counts as
+  // ours. It may be the actor's own subject. `prune` leaves it: use `remove`.
   bool ownerless = false;
 };
 

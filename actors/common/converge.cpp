@@ -115,14 +115,8 @@ class Convergence {
   bool has_looked() const { return slot_.has_read() && (child_.ownerless || plan_.subject_was_read()); }
 
   Json owner_references() const {
-    if (child_.ownerless) return {};
-    const Resource& resource = plan_.subject_source().resource;
-    return Json::array({Json::object({{"apiVersion", resource.api_version},
-                                      {"kind", resource.kind},
-                                      {"name", object_name(owner_)},
-                                      {"uid", object_uid(owner_)},
-                                      {"controller", true},
-                                      {"blockOwnerDeletion", true}})});
+    if (child_.ownerless) return child_.object.get("metadata.ownerReferences");
+    return Json::array({owner_reference(plan_.subject_source().resource, owner_)});
   }
 
   void make() {
@@ -249,6 +243,15 @@ class Convergence {
 };
 
 }  // namespace
+
+Json owner_reference(const Resource& resource, const Json& owner) {
+  return Json::object({{"apiVersion", resource.api_version},
+                       {"kind", resource.kind},
+                       {"name", object_name(owner)},
+                       {"uid", object_uid(owner)},
+                       {"controller", true},
+                       {"blockOwnerDeletion", true}});
+}
 
 ChildState converge(const View& view, Plan& plan, Slot& slot, const Child& child) {
   return Convergence(view, plan, slot, child).run();

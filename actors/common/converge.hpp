@@ -12,4 +12,6 @@ class Plan;
 // the first may exist. Assumes that the view holds every watched object that could be this child.
 ChildState converge(const View& view, Plan& plan, Slot& slot, const Child& child);
 
+Json owner_reference(const Resource& resource, const Json& owner);  // As the controller.
+
 }  // namespace reckon

@@ -33,6 +33,8 @@ struct Decision {
 // The topic on which an actor answers those who ask it, and that on which they declare their use of it.
 inline constexpr std::string_view answer_prefix = "from:";
 inline constexpr std::string_view use_prefix = "uses:";
+// A counter whose name starts with this reaches a tally at once when it appears or vanishes, whatever the delay.
+inline constexpr char prompt_counter_mark = '!';
 inline std::string answer_topic(const Key& actor) { return std::string(answer_prefix) + actor.text(); }
 inline std::string use_topic(const Key& actor) { return std::string(use_prefix) + actor.text(); }
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr Duration retry_after_fault = 5min;
 constexpr Duration rest_after_altered_status = 5s;
+constexpr Duration longest_wait_for_roll = 15s;
 constexpr std::size_t short_uid_size = 8;
 
 std::string slot_for(const Source& source, std::string_view name) {
@@ -76,6 +77,43 @@ std::string Plan::remove(const Source& source, const Fact& object) {
   for (const std::string_view key : {"name", "wanted", "had"}) removal.note(key, {});
   removal.change(Verb::remove, source, object, {});
   return removal.problem();
+}
+
+std::string Plan::amend(const Source& source, const Fact& object, const Json& merge_patch) {
+  const Json patch = merge_patch_between(object->body, apply_merge_patch(object->body, merge_patch));
+  Slot& change = slot(slot_for(source, object->object.name()));
+  patch.empty() ? change.settle() : change.change(Verb::patch, source, object, patch);
+  return change.problem();
+}
+
+void Plan::forget_requests() {
+  slots_.clear();
+  if (memo_["slots"]) memo_ = memo_.with("slots", {});
+}
+
+bool Plan::call_roll(const std::vector<const Source*>& sources) {
+  const auto slot_of = [](const Source* source) { return fmt::format("roll/{}", source->id); };
+  Slot& pace = slot("roll");
+  std::size_t answered = 0;
+  std::size_t whole = 0;
+  for (const Source* source : sources) {
+    const std::optional<Result> result = view_.result(slot_of(source));
+    answered += result ? 1 : 0;
+    whole += result && result->outcome.ok() && result->outcome.result["unheard"] == 0 ? 1 : 0;
+  }
+  if (whole == sources.size()) {
+    pace.settle();
+    return true;
+  }
+  if (answered > 0) pace.fail({}, longest_wait_for_roll);
+  if (!pace.is_due(true)) return false;
+  for (const Source* source : sources) {
+    decision_.effects.push_back({.slot = slot_of(source),
+                                 .verb = Verb::list,
+                                 .source = std::string(source->id),
+                                 .target = Key(source->resource.kind, view_.key.ns(), "*")});
+  }
+  return false;
 }
 
 bool Plan::write_subject(const std::string& slot_name, Verb verb, const Json& patch) {

@@ -36,6 +36,13 @@ class Plan {
   // Deletes the subject's children of this kind that were not ensured above. Returns a problem, if there is one.
   std::string prune(const ChildKind& kind);
   std::string remove(const Source& source, const Fact& object);
+  // Changes a part of a child without saying what the rest should be. Returns a problem, if there is one.
+  std::string amend(const Source& source, const Fact& object, const Json& merge_patch);
+  void forget_requests();  // With their failures and back-off, for an actor that has nothing more to ask.
+
+  // Lists these sources live, in the actor's namespace. Returns true in the one decision that learns that every
+  // object there has been heard from as it now is, so that the tally leaves nobody out.
+  bool call_roll(const std::vector<const Source*>& sources);
 
   // The subject. It takes one write a decision, since a second would conflict: the first call that needs one has it.
   // Each returns whether the subject already is so.
@@ -45,6 +52,7 @@ class Plan {
   bool publish(const Json& status, Duration hold = 0s);
 
   bool is_writing_subject() const { return subject_busy_; }
+  std::string edit_problem() { return slot("edit").problem(); }
 
   // Starts a `fetch` or `exec`, unless one is under way in this slot. The view will have its result.
   void probe(Effect effect);

@@ -96,6 +96,11 @@ bool Slot::is_due(const Json& intent) {
     decision_.wake_by(retry_at);
     return false;
   }
+  if (note("intent") != fresh) {
+    // What the server said of another request is no verdict on this one, nor on the read that may come first.
+    note("refused", {});
+    note("retryAt", {});
+  }
   note("intent", fresh);
   return true;
 }

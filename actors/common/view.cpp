@@ -54,6 +54,11 @@ bool View::all_declared() const {
   return first(facts, [](const Record& fact) { return fact.type == RecordType::declared; }) != nullptr;
 }
 
+bool View::has_declared(std::string_view system) const {
+  const auto is_its = [&](const Record& fact) { return fact.type == RecordType::declared && fact.topic == system; };
+  return first(facts, is_its) != nullptr;
+}
+
 std::optional<Result> View::result(std::string_view slot) const {
   const Fact outcome =
       first(outcomes, [&](const Record& fact) { return fact.type == RecordType::outcome && fact.topic == slot; });

@@ -41,6 +41,7 @@ struct View {
   bool is_served(const Source& optional) const;  // For an actor that wants the source's `served_topic`.
   Json tally() const;                            // {counter: count}, summed over its users.
   bool all_declared() const;  // Whether every actor has said what it uses, so that the tally is whole.
+  bool has_declared(std::string_view system) const;  // Never true of one whose CRDs are not installed.
   std::optional<Result> result(std::string_view slot) const;
   bool is_open(std::string_view slot) const;
 };

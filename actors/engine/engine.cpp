@@ -77,7 +77,16 @@ const std::vector<Feed*>& Engine::feeds_of(const System& system) const { return 
 
 bool Engine::was_ever_ready(const System& system) const { return running(system).was_ready; }
 
-bool Engine::has_declared(const System& system) const { return running(system).declared != nullptr; }
+bool Engine::has_declared(const System& system) const { return running(system).declared || running(system).absent; }
+
+void Engine::set_absent(const System& system, bool absent) {
+  for (Running& running : systems_) {
+    if (running.system != &system || std::exchange(running.absent, absent) == absent) continue;
+    const Fact record = ledger_.append(
+        {.type = RecordType::served, .topic = std::string(system.name), .body = Json::object({{"served", !absent}})});
+    publish(declared_topic(system), nullptr, nullptr, record->seq, Urgency::fresh);
+  }
+}
 
 void Engine::on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) {
   const Key& key = (after ? after : before)->object;

@@ -40,7 +40,9 @@ class Engine final : Feed::Listener {
   // The feeds that a system needs. Somebody must list and watch into each.
   const std::vector<Feed*>& feeds_of(const System& system) const;
   bool was_ever_ready(const System& system) const;
-  bool has_declared(const System& system) const;
+  bool has_declared(const System& system) const;  // Or is absent.
+  // Whether the cluster lacks the system's CRDs. Such a system uses nothing, so nobody waits for it to declare.
+  void set_absent(const System& system, bool absent);
 
   void on_role_changed();  // To be called when `World::leading` has changed.
   // Starts no more decisions. What is under way goes on until `is_quiet`.
@@ -59,6 +61,7 @@ class Engine final : Feed::Listener {
     std::vector<Feed*> feeds;
     bool ready = false;
     bool was_ready = false;
+    bool absent = false;
     std::size_t owing = 0;  // Actors that have not decided since it became ready.
     Fact declared;
   };
@@ -84,6 +87,7 @@ class Engine final : Feed::Listener {
   void offer(Actor& actor);
   bool subscribe(Actor& actor, const Wants& wants);
   std::vector<Fact> gather(const Actor& actor, const Wants& wants) const;
+  bool is_tally_whole(const ActorKind& kind) const;
   Fact subject_of(const Actor& actor);
 
   // engine_turn.cpp: from a decision to its messages, effects and outcomes.
@@ -95,6 +99,7 @@ class Engine final : Feed::Listener {
   void perform(ActorId id, Effect effect, Seq decision, Duration news_since);
   void on_outcome(Actor& actor, const Effect& effect, Seq decision, const Outcome& outcome,
                   std::optional<Sighting> sighting);
+  Outcome with_unheard(const Actor& asker, const Effect& list, Outcome outcome);
   void retire_if_idle(Actor& actor);
 
   EngineOptions options_;

@@ -27,13 +27,13 @@ void Engine::dispatch() {
 
 void Engine::offer(Actor& actor) {
   View view{.key = actor.key, .now = ports_.loop.now(), .start = start_, .subject = subject_of(actor)};
-  Wants wants;
+  Wants wants{.tally = true};  // What it wants may depend on its tally.
   view.facts = gather(actor, wants);
   for (int round = 0;; ++round) {
     assert(round < max_want_rounds && "an actor's wants never settle");
     wants = actor.kind->wants(view);
     const bool changed = subscribe(actor, wants);
-    if (changed || wants.tally) view.facts = gather(actor, wants);
+    if (changed || (!wants.tally && tallies_.journaled(actor.key))) view.facts = gather(actor, wants);
     if (!changed) break;
   }
   const auto is_unanswered = [](Router::Subscription subscription) {
@@ -92,11 +92,20 @@ std::vector<Fact> Engine::gather(const Actor& actor, const Wants& wants) const {
   for (const Router::Subscription subscription : actor.subscriptions) {
     facts.insert(facts.end(), subscription->second.facts.begin(), subscription->second.facts.end());
   }
+  if (!is_tally_whole(*actor.kind))
+    std::erase_if(facts, [](const Fact& fact) { return fact->type == RecordType::declared; });
   if (const Fact tally = wants.tally ? tallies_.journaled(actor.key) : nullptr) facts.push_back(tally);
   std::sort(facts.begin(), facts.end(),
             [](const Fact& a, const Fact& b) { return std::tie(a->topic, a->object) < std::tie(b->topic, b->object); });
   facts.erase(std::unique(facts.begin(), facts.end()), facts.end());
   return facts;
+}
+
+// Systems may share a kind, and then the users of any of them count.
+bool Engine::is_tally_whole(const ActorKind& kind) const {
+  return std::all_of(systems_.begin(), systems_.end(), [&](const Running& running) {
+    return running.declared || running.absent || (systems_of(kind) & running.bit) == 0;
+  });
 }
 
 Fact Engine::subject_of(const Actor& actor) {

@@ -129,7 +129,9 @@ void Engine::perform(ActorId id, Effect effect, Seq decision, Duration news_sinc
   const auto done = [this, id, decision, effect = without_body(effect)](const Outcome& outcome,
                                                                         std::optional<Sighting> sighting) {
     --(is_probe(effect.verb) ? open_probes_ : open_requests_);
-    on_outcome(roster_[id], effect, decision, outcome, std::move(sighting));
+    Actor& actor = roster_[id];
+    const bool is_list = effect.verb == Verb::list && outcome.ok();
+    on_outcome(actor, effect, decision, is_list ? with_unheard(actor, effect, outcome) : outcome, std::move(sighting));
     dispatch_soon();
   };
   if (stale) return done({.verb = effect.verb, .target = effect.target, .code = Outcome::stale}, std::nullopt);
@@ -158,6 +160,25 @@ void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, const 
   wake(actor, record->seq, Urgency::backlog);
   std::erase_if(actor.open, [&](const Effect& open) { return open.slot == effect.slot; });
   queue_if_able(actor);
+}
+
+// An object has been heard from if the watch has shown it as the list does, and its actor has decided since. What that
+// actor declared is then in the asker's tally, once that is flushed.
+Outcome Engine::with_unheard(const Actor& asker, const Effect& list, Outcome outcome) {
+  const Feed* feed = tables_.feed_for(list.source, list.target.ns());
+  std::size_t unheard = 0;
+  for (const Json& live : outcome.result["items"].items()) {
+    if (is_terminating(live)) continue;
+    const Key key(list.target.kind(), list.target.ns(), object_name(live));
+    const Fact known = feed != nullptr ? feed->find(key) : nullptr;
+    const Actor* actor = roster_.find(key);
+    const bool is_known = known && object_uid(known->body) == object_uid(live) &&
+                          object_generation(known->body) == object_generation(live);
+    if (!is_known || actor == nullptr || actor->has_news || actor->deciding) ++unheard;
+  }
+  tallies_.flush(asker.key);
+  outcome.result = Json::object({{"unheard", unheard}});
+  return outcome;
 }
 
 void Engine::retire_if_idle(Actor& actor) {

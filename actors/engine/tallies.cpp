@@ -1,5 +1,7 @@
 #include "actors/engine/tallies.hpp"
 
+#include "actors/common/decision.hpp"
+
 namespace reckon {
 
 Tallies::Tallies(Loop& loop, Ledger& ledger, OnChange on_change)
@@ -11,17 +13,19 @@ Tallies::~Tallies() {
 
 void Tallies::change(const Key& actor, const Json& before, const Json& after, Seq cause, Duration delay) {
   Tally& tally = tallies_[actor];
+  bool prompt = !tally.fact || delay == 0s;
   const auto add = [&](const Json& counters, int sign) {
     for (const auto& [counter, count] : counters.members()) {
-      const auto sum = tally.sums.try_emplace(std::string(counter)).first;
+      const auto [sum, is_new] = tally.sums.try_emplace(std::string(counter));
       sum->second += sign * count.integer();
+      prompt = prompt || ((is_new || sum->second == 0) && counter.starts_with(prompt_counter_mark));
       if (sum->second == 0) tally.sums.erase(sum);
     }
   };
   add(after, 1);
   add(before, -1);
   tally.causes.push_back(cause);
-  if (!tally.fact || tally.sums.empty() || delay == 0s) return journal(actor);
+  if (prompt || tally.sums.empty()) return journal(actor);
   if (tally.timer == TimerId::none) tally.timer = loop_.after(delay, [this, actor] { journal(actor); });
 }
 
@@ -31,6 +35,11 @@ void Tallies::flush() {
     if (tally.timer != TimerId::none) gathering.push_back(actor);
   }
   for (Key& actor : gathering) journal(std::move(actor));
+}
+
+void Tallies::flush(const Key& actor) {
+  const auto found = tallies_.find(actor);
+  if (found != tallies_.end() && found->second.timer != TimerId::none) journal(actor);
 }
 
 // Takes the key by value, since the timer that holds it is cancelled here.

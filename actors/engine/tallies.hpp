@@ -21,6 +21,7 @@ class Tallies {
 
   void change(const Key& actor, const Json& before, const Json& after, Seq cause, Duration delay);
   void flush();  // Journals all that is being gathered.
+  void flush(const Key& actor);
 
   Fact journaled(const Key& actor) const;  // Null if the actor is unused.
   Json latest(const Key& actor) const;

@@ -67,7 +67,10 @@ void LiveProber::fetch(ProbeId id, const std::string& url, int redirects_left) {
   if (!server.is_http()) {
     return finish(id, {.reason = "Failed", .message = Json(url).dump() + " is not an http or https URL"});
   }
-  HttpRequest request{.access = std::make_shared<const Access>(Access{.base_url = url}),
+  // Only the status of an external answer matters, and many clusters' ingresses sign their own certificates.
+  const bool external = probes_.at(id).effect.body["external"].boolean();
+  const Access access{.base_url = url, .proxy = external ? proxy_from_environment(server) : "", .insecure = external};
+  HttpRequest request{.access = std::make_shared<const Access>(access),
                       .body_limit = probe_output_limit,
                       .connection = HttpRequest::Connection::single_use};
   probes_.at(id).fetch =

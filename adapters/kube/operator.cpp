@@ -76,6 +76,15 @@ void Operator::on_discovery(Watched& watched, const std::vector<Availability>& r
       return one.state == state && !(state == State::absent && feeds[&one - resources.data()]->source().optional);
     });
   };
+  // A system with some of its CRDs may have objects that use what others share, though it cannot run.
+  const auto may_have_objects = [&](const Availability& one) {
+    const auto is_about_it = [&](const ActorKind* kind) {
+      return !kind->on_demand && kind->subject == &feeds[&one - resources.data()]->source();
+    };
+    const auto& kinds = watched.system->kinds;
+    return one.state != State::absent && std::any_of(kinds.begin(), kinds.end(), is_about_it);
+  };
+  engine_.set_absent(*watched.system, std::none_of(resources.begin(), resources.end(), may_have_objects));
   watched.doubt.clear();
   if (const auto refused = first_in(State::refused); refused != resources.end()) {
     watched.doubt = refused->message;

@@ -26,7 +26,8 @@ Json guarded_patch(const Effect& effect) {
 }
 
 ApiRequest request_for(const Effect& effect, const Resource& resource) {
-  const std::string path = resource.path(effect.target.ns(), effect.verb == Verb::create ? "" : effect.target.name());
+  const bool of_collection = effect.verb == Verb::create || effect.verb == Verb::list;
+  const std::string path = resource.path(effect.target.ns(), of_collection ? "" : effect.target.name());
   switch (effect.verb) {
     case Verb::create:
       return {"POST", path, "application/json",
@@ -49,6 +50,14 @@ bool survives_removal(std::string_view answer) {
   const Json object = parse_json(answer, shape);
   return is_terminating(object) && (!object.get("metadata.finalizers").empty() ||
                                     object.get("metadata.deletionGracePeriodSeconds").integer() > 0);
+}
+
+Json identities_in(std::string_view list) {
+  static const Json shape = parse_json(
+      R"({"items": {"metadata": {"name": true, "uid": true, "generation": true, "deletionTimestamp": true}}})");
+  Json identities = parse_json(list, shape);
+  if (!identities["items"].is_array()) throw JsonError("a list has no items");
+  return identities;
 }
 
 bool names_an_object(std::string_view status) {
@@ -84,7 +93,9 @@ std::optional<Sighting> read_answer(const ApiResponse& response, const Intake& i
     outcome.code = response.code;
     return read_or_salvage(response.body, [&](std::string_view text) -> std::optional<Sighting> {
       if (outcome.verb == Verb::remove && !survives_removal(text)) return std::nullopt;
-      return intake.object(text);
+      if (outcome.verb != Verb::list) return intake.object(text);
+      outcome.result = identities_in(text);
+      return std::nullopt;
     });
   } catch (const JsonError& error) {
     outcome.code = Outcome::unknown;

@@ -87,6 +87,13 @@ FakeCluster::Reply FakeCluster::serve(const Effect& effect) {
     return Reply{{.code = code}, put(key, mutate ? mutate(key, object) : object)};
   };
   if (effect.verb == Verb::create) return live ? failure(409, "AlreadyExists") : write(201, effect.body);
+  if (effect.verb == Verb::list) {
+    Items items;
+    for (const Key& other : keys(key.kind())) {
+      if (other.ns() == key.ns()) items.push_back(get(other));
+    }
+    return {{.code = 200, .result = Json::object({{"items", items}})}};
+  }
   if (!live) return failure(404, "NotFound");
   if (effect.verb == Verb::read) return {{.code = 200}, live};
   if (!effect.version.empty() && effect.version != live.get("metadata.resourceVersion").str())
