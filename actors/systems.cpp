@@ -1,5 +1,6 @@
 #include "actors/systems.hpp"
 
+#include "actors/devworkspace/system.hpp"
 #include "actors/workspace/system.hpp"
 
 namespace reckon {
@@ -7,6 +8,7 @@ namespace reckon {
 const std::vector<const System*>& all_systems() {
   static const std::vector<const System*> systems{
       &workspaces_system(),
+      &devworkspace_system(),
   };
   return systems;
 }

@@ -1,0 +1,94 @@
+#include "actors/devworkspace/devworkspace.hpp"
+
+#include <algorithm>
+
+#include "actors/claim/claim.hpp"
+#include "actors/common/pod_health.hpp"
+#include "actors/devworkspace/ask_pass_actor.hpp"
+#include "actors/devworkspace/cleanup.hpp"
+#include "actors/devworkspace/identity.hpp"
+#include "actors/devworkspace/lifecycle.hpp"
+#include "actors/devworkspace/sources.hpp"
+#include "actors/devworkspace/storage.hpp"
+#include "actors/devworkspace/trouble.hpp"
+#include "actors/devworkspace_access/access.hpp"
+#include "actors/devworkspace_routing/sources.hpp"
+#include "actors/operator_config/namespace_overrides.hpp"
+#include "events/object.hpp"
+
+namespace reckon::devworkspace {
+namespace {
+
+bool is_started(const Json& workspace) { return workspace.get("spec.started").boolean(); }
+
+std::string bound_account(const Json& workspace, const std::string& id) {
+  return has_finalizer(workspace, rbac_finalizer) ? account_name(id) : "";
+}
+
+// Which claims these are depends on the configs, so those must have answered.
+void want_claims(const View& view, const std::string& id, Wants& wants) {
+  const auto has_answered = [&](const Key& config) { return !view.answer_of(config).is_null(); };
+  if (!std::all_of(wants.asks.begin(), wants.asks.end(), has_answered)) return;
+  const Json workspace = view.object();
+  for (const Key& claim : candidate_claims(view, id, effective_config(view).config)) {
+    wants.asks.push_back(claim);
+    if (!is_terminating(workspace) || !has_finalizer(workspace, storage_finalizer)) continue;
+    wants.topics.push_back(claim_kept_topic(claim));
+    // A claim may have thousands of pods, which matter only for placing the Job.
+    const bool needs_job = is_claim_kept(view, claim) || is_che_claim(claim);
+    if (needs_job && !view.observed(workspace_sources().jobs, view.key.ns(), cleanup_job_name(id)))
+      wants.topics.push_back(mounts_topic(claim));
+  }
+}
+
+Wants wants(const View& view) {
+  const Json workspace = view.object();
+  if (!workspace) return {};
+  const std::string id = wanted_id(workspace);
+  const std::string_view ns = view.key.ns();
+  Wants wants{.topics = {family_topic(ns, id), routing_topic(ns, routing_name(id))}};
+  if (awaits_chosen_id(workspace)) wants.topics = {id_topic(ns, id)};
+  want_config(view, wants);
+  want_claims(view, id, wants);
+  want_access(view, bound_account(workspace, id), wants);
+
+  const bool leaving = is_terminating(workspace);
+  if (!leaving && has_finalizer(workspace, rbac_finalizer)) want_ask_pass(view, wants);
+  if (!leaving && !is_started(workspace)) return wants;
+  want_namespace_overrides(view, wants);
+  for (const Json& pod : leaving ? pods_of_job(view, cleanup_job_name(id)) : pods_of_deployment(view, id))
+    wants.topics.push_back(warning_topic(object_uid(pod)));
+  return wants;
+}
+
+// It has no children yet, and goes on by itself when the annotation is corrected or the id falls free.
+void take_chosen_id(const View& view, Plan& plan, const std::string& id) {
+  const std::string problem = chosen_id_problem(view);
+  plan.because(problem.empty() ? "it takes the id that it asks for" : problem);
+  plan.publish(problem.empty() ? Json::object({{"devworkspaceId", id}})
+                               : Json::object({{"devworkspaceId", ""}, {"phase", "Failed"}, {"message", problem}}));
+}
+
+void decide(const View& view, Plan& plan) {
+  const Json workspace = view.object();
+  if (!workspace) return plan.because("it is gone");
+  const std::string id = wanted_id(workspace);
+  const EffectiveConfig config = effective_config(view);
+  const Key claim = claim_in_use(view, id, config.config);
+  if (!claim.empty() && !is_terminating(workspace)) share_claim(plan, claim);
+  declare_access(view, plan, bound_account(workspace, id));
+
+  if (is_terminating(workspace)) return finalize(view, plan, id, config.config);
+  if (awaits_chosen_id(workspace)) return take_chosen_id(view, plan, id);
+  is_started(workspace) ? run(view, plan, id, config) : stop(view, plan, id);
+}
+
+}  // namespace
+
+const ActorKind& devworkspace_actor() {
+  static const ActorKind actor{
+      .name = "DevWorkspace", .subject = &workspace_sources().workspaces, .wants = wants, .decide = decide};
+  return actor;
+}
+
+}  // namespace reckon::devworkspace

@@ -1,0 +1,138 @@
+// The phases that are too small for a file of their own.
+#include "actors/devworkspace/phase.hpp"
+
+#include <fmt/core.h>
+
+#include "actors/common/names.hpp"
+#include "actors/devfile/metadata.hpp"
+#include "actors/devfile/resolve.hpp"
+#include "actors/devworkspace/ask_pass_actor.hpp"
+#include "actors/devworkspace/identity.hpp"
+#include "actors/devworkspace/sources.hpp"
+#include "actors/devworkspace/storage.hpp"
+#include "actors/devworkspace_access/access.hpp"
+#include "actors/devworkspace_routing/sources.hpp"
+#include "events/object.hpp"
+
+namespace reckon::devworkspace {
+namespace {
+
+// In one write, before anything exists that they would have to clean up.
+bool has_finalizers(const Start& start) {
+  Items finalizers = start.workspace.get("metadata.finalizers").to_items();
+  const bool leaves_files = is_shared(storage_type(start.workspace)) && needs_claim(start.devfile, start.pod);
+  if (leaves_files && !has_finalizer(start.workspace, storage_finalizer)) finalizers.emplace_back(storage_finalizer);
+  if (!has_finalizer(start.workspace, rbac_finalizer)) finalizers.emplace_back(rbac_finalizer);
+  const bool same = finalizers.size() == start.workspace.get("metadata.finalizers").size();
+  return same || start.plan.edit(Json().with_path("metadata.finalizers", finalizers));
+}
+
+Child render_routing(const Start& start) {
+  const Json own_class = start.workspace.get("spec.routingClass").unless_empty();
+  Members annotations = access_restriction(start.workspace).to_members();
+  annotations.emplace(routing_started_annotation, "true");
+  const std::string prefix = own_class.string() + ".routing.controller.devfile.io/";
+  for (const auto& [key, value] : start.workspace.get("metadata.annotations").members()) {
+    if (key.starts_with(prefix)) annotations.emplace(key, value);
+  }
+  const Json labels = Json::object({{workspace_id_label, start.id}});
+  const Json spec = Json::object({{"devworkspaceId", start.id},
+                                  {"routingClass", own_class.or_else(start.config.get("routing.defaultRoutingClass"))},
+                                  {"endpoints", endpoints_by_container(start.devfile).or_else(Json::object())},
+                                  {"podSelector", labels}});
+  return {.kind = &routing_kinds().routing,
+          .name = routing_name(start.id),
+          .object = Json::object(
+              {{"metadata", Json::object({{"labels", labels}, {"annotations", annotations}})}, {"spec", spec}})};
+}
+
+Json main_url_of(const Json& routing_status) {
+  for (const auto& [container, endpoints] : routing_status["exposedEndpoints"].members()) {
+    for (const Json& endpoint : endpoints.items()) {
+      if (endpoint.get("attributes.type").str() == "main") return endpoint["url"].unless_empty();
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Progress progress_of(const Child& child, const ChildState& state) {
+  if (state.refused) return Progress::failed(state.problem);
+  if (!state.problem.empty()) return Progress::waiting(state.problem);
+  if (state.current && !is_terminating(state.live)) return Progress::ready();
+  return Progress::waiting(fmt::format("Waiting for {} {}", child.kind->source->resource.kind, child.name));
+}
+
+Progress resolve_phase(Start& start) {
+  Resolved resolved = resolve(start.workspace, start.config);
+  if (!resolved.problem.empty()) return Progress::failed(resolved.problem, bad_request);
+  for (const std::string_view field : {"serviceAccount.serviceAccountName", "serviceAccount.disableCreation"}) {
+    const Json value = start.setting(field);
+    if (value.boolean() || !value.str().empty()) {
+      return Progress::failed(fmt::format("This version of reckon does not support the config's workspace.{}", field),
+                              bad_request);
+    }
+  }
+  start.devfile = resolved.devfile;
+  start.warnings.insert(start.warnings.end(), resolved.warnings.begin(), resolved.warnings.end());
+  return Progress::ready("The devfile is complete");
+}
+
+Progress components_phase(Start& start) {
+  start.pod = pod_parts(start.workspace, start.id, start.devfile, start.config);
+  if (!start.pod.problem.empty()) return Progress::failed(start.pod.problem, bad_request);
+  if (std::string problem = storage_type_problem(start.workspace); !problem.empty())
+    return Progress::failed(std::move(problem), bad_request);
+  if (!has_finalizers(start)) {
+    const std::string problem = start.plan.edit_problem();
+    return Progress::waiting(problem.empty() ? "Adding finalizers" : problem);
+  }
+  const std::string problem = ask_pass_problem(start.view);
+  return problem.empty() ? Progress::ready() : Progress::waiting(problem);
+}
+
+Progress routing_phase(Start& start) {
+  const Child routing = render_routing(start);
+  const ChildState state = start.plan.ensure(routing);
+  if (Progress progress = progress_of(routing, state); !progress.is_ready()) return progress;
+
+  const Json status = state.live["status"];
+  const std::string detail = status["message"].empty() ? "" : ": " + abridged(status["message"].str());
+  if (status["phase"].str() == "Failed")
+    return Progress::failed(fmt::format("DevWorkspaceRouting {} has failed{}", routing.name, detail));
+  if (status["phase"].str() != "Ready") {
+    return Progress::waiting(fmt::format("Waiting for the controller of routing class {}{}",
+                                         routing.object.get("spec.routingClass").str(), detail));
+  }
+  start.routing = status;
+  start.main_url = main_url_of(status);
+  return Progress::ready("Its endpoints are routed");
+}
+
+Progress metadata_phase(Start& start) {
+  const Json labels = Json::object({{"app.kubernetes.io/name", "devworkspace-controller"},
+                                    {"app.kubernetes.io/part-of", "devworkspace-operator"},
+                                    {"controller.devfile.io/watch-configmap", "true"},
+                                    {workspace_id_label, start.id}});
+  const Json files = metadata_files(start.workspace, start.devfile, start.routing["exposedEndpoints"]);
+  const Child config_map{.kind = &workspace_children().config_map,
+                         .name = start.id + "-metadata",
+                         .object = Json::object({{"metadata", Json::object({{"labels", labels}})}, {"data", files}})};
+  mount_metadata(start.pod, config_map.name);
+  return progress_of(config_map, start.plan.ensure(config_map));
+}
+
+Progress account_phase(Start& start) {
+  const Json metadata = Json::object({{"labels", identity_labels(start.workspace, start.id)},
+                                      {"annotations", start.routing.get("podAdditions.serviceAccountAnnotations")}});
+  const Child account{.kind = &workspace_children().service_account,
+                      .name = account_name(start.id),
+                      .object = Json::object({{"metadata", metadata}, {"automountServiceAccountToken", true}})};
+  if (Progress progress = progress_of(account, start.plan.ensure(account)); !progress.is_ready()) return progress;
+  const Access access = access_of(start.view, account.name);
+  if (access.granted) return Progress::ready(fmt::format("It runs as {}", account.name));
+  return Progress::waiting(access.problem.empty() ? "Waiting for its ServiceAccount to be bound" : access.problem);
+}
+
+}  // namespace reckon::devworkspace

@@ -1,0 +1,125 @@
+#include "actors/devworkspace/sources.hpp"
+
+#include <fmt/core.h>
+
+#include "actors/common/pod_health.hpp"
+#include "actors/devworkspace/identity.hpp"
+#include "actors/devworkspace/trouble.hpp"
+#include "events/object.hpp"
+
+namespace reckon::devworkspace {
+namespace {
+
+std::vector<std::string> family_of(const Json& object) {
+  return {family_topic(object_namespace(object), label(object, workspace_id_label).str())};
+}
+
+std::vector<std::string> topics_of_pod(const Json& pod) {
+  std::vector<std::string> topics = family_of(pod);
+  if (pod.get("status.phase").str() != "Running") return topics;
+  for (const Json& claim : pod.get("spec.claims").items())
+    topics.push_back(mounts_topic({"PersistentVolumeClaim", object_namespace(pod), claim.str()}));
+  return topics;
+}
+
+// Keeps a pod's claims by name, and only those of its containers that will not come right by themselves.
+Json reduce_pod(const Json& pod) {
+  Items claims;
+  for (const Json& volume : pod.get("spec.volumes").items()) {
+    const Json claim = volume.get("persistentVolumeClaim.claimName");
+    if (claim && !Json(claims).contains(claim)) claims.push_back(claim);
+  }
+  return pod.with("spec", Json::object({{"nodeName", pod.get("spec.nodeName")}, {"claims", claims}}))
+      .with("status", Json::object({{"phase", pod.get("status.phase")}, {"stuck", stuck_containers(pod)}}));
+}
+
+Json reduce_deployment(const Json& deployment) {
+  return deployment.with_path("status.conditions", fatal_conditions(deployment));
+}
+
+Source child_source(std::string_view id, const Resource& resource, std::string_view content,
+                    Json (*refine)(const Json&) = nullptr) {
+  static const Json metadata = parse_json(R"({"labels": true, "ownerReferences": {"uid": true, "controller": true},
+                                              "annotations": {"*": true, "deployment.kubernetes.io/revision": false}})");
+  return {.id = id,
+          .resource = resource,
+          .label = workspace_id_label,
+          .shape = parse_json(content).with("metadata", metadata),
+          .children = true,
+          .refine = refine,
+          .topics = family_of};
+}
+
+Source pod_source() {
+  const Json container = parse_json(R"({"name": true, "state": {"waiting": true,
+                                                                "terminated": {"reason": true, "message": true}}})");
+  return {.id = "devworkspaces/pods",
+          .resource = {"v1", "Pod", "pods"},
+          .label = workspace_id_label,
+          .shape = parse_json(R"({"metadata": {"labels": {"job-name": true}}, "status": {"phase": true},
+                       "spec": {"nodeName": true, "volumes": {"persistentVolumeClaim": {"claimName": true}}}})")
+                       .with_path("status.containerStatuses", container)
+                       .with_path("status.initContainerStatuses", container),
+          .refine = reduce_pod,
+          .topics = topics_of_pod};
+}
+
+Source fatal_warning_source() {
+  Source source = warning_source("devworkspaces/warnings", reduce_warning);
+  source.shape = source.shape.with("count", true).with_path("series.count", true);
+  return source;
+}
+
+WorkspaceSources make_sources() {
+  return {
+      .workspaces = {.id = "devworkspaces",
+                     .resource = {"workspace.devfile.io/v1alpha2", "DevWorkspace", "devworkspaces"},
+                     .shape = parse_json(R"({"spec": true, "status": true, "metadata": {"labels": true,
+                                  "annotations": true, "finalizers": true, "creationTimestamp": true}})"),
+                     .topics =
+                         [](const Json& workspace) {
+                           return std::vector{id_topic(object_namespace(workspace), wanted_id(workspace))};
+                         }},
+      .pods = pod_source(),
+      .warnings = fatal_warning_source(),
+      .config_maps = child_source("devworkspaces/configmaps", {"v1", "ConfigMap", "configmaps"}, R"({"data": true})"),
+      .service_accounts = child_source("devworkspaces/serviceaccounts", {"v1", "ServiceAccount", "serviceaccounts"},
+                                       R"({"automountServiceAccountToken": true})"),
+      .deployments = child_source("devworkspaces/deployments", {"apps/v1", "Deployment", "deployments"}, R"({
+          "spec": {"replicas": true, "selector": true, "strategy": true, "progressDeadlineSeconds": true,
+                   "template": true},
+          "status": {"observedGeneration": true, "replicas": true, "updatedReplicas": true, "readyReplicas": true,
+                     "conditions": {"reason": true, "message": true}}})",
+                                  reduce_deployment),
+      .jobs = child_source("devworkspaces/jobs", {"batch/v1", "Job", "jobs"},
+                           R"({"status": {"conditions": {"type": true, "status": true, "message": true}}})"),
+  };
+}
+
+}  // namespace
+
+const WorkspaceSources& workspace_sources() {
+  static const WorkspaceSources all = make_sources();
+  return all;
+}
+
+const WorkspaceChildren& workspace_children() {
+  static const WorkspaceChildren all{
+      .config_map = {.source = &workspace_sources().config_maps, .owned = {"data"}},
+      .service_account = {.source = &workspace_sources().service_accounts, .owned = {"automountServiceAccountToken"}},
+      .deployment = {.source = &workspace_sources().deployments,
+                     .owned = {"spec.replicas", "spec.strategy", "spec.progressDeadlineSeconds", "spec.template.spec"},
+                     .shared = {"spec.template.metadata.labels", "spec.template.metadata.annotations"},
+                     .immutable = {"spec.selector"}},
+      .job = {.source = &workspace_sources().jobs},
+  };
+  return all;
+}
+
+std::string family_topic(std::string_view ns, std::string_view id) { return fmt::format("devworkspace:{}/{}", ns, id); }
+
+std::string id_topic(std::string_view ns, std::string_view id) { return fmt::format("devworkspace-id:{}/{}", ns, id); }
+
+std::string mounts_topic(const Key& claim) { return "mounts:" + claim.text(); }
+
+}  // namespace reckon::devworkspace
