@@ -108,8 +108,9 @@ void LiveApi::timed_out(RequestId id) {
   } else {
     client.discard_connections("the connection was dropped because the server stopped answering on it");
   }
-  // The watches take the same route, and may have lost it too.
+  // The other connections take the same route, and may have lost it too. An idle one is cheaper to replace than to ask.
   if (watches_.transfers() > 0 && watches_.last_heard() <= call->sent_at) ask_for_sign_of_life(watches_);
+  if (ordinary_.transfers() == 0 && ordinary_.last_heard() <= call->sent_at) ordinary_.discard_connections({});
   if (!calls_.contains(id)) return;  // Whoever heard of the dropped connection has cancelled it.
   finish(id, {.code = call->streaming ? 200 : 0, .error = fmt::format("timed out after {} s", seconds)});
 }

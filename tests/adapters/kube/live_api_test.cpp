@@ -228,6 +228,18 @@ TEST_CASE("a quiet watch is dropped if the server gives no sign of life") {
   CHECK_THAT(watch.end.error, Contains("stopped answering"));
 }
 
+TEST_CASE("an idle connection is not used again once another has gone dead") {
+  const ScriptedServer server(open_watches_and_stall);
+  LiveNetwork network({.server = server.url()}, {.silence = 20ms, .sign_of_life = 50ms});
+  CHECK(network.send().code == 200);
+  const Watch watch(network.api);
+  run_until(network.loop, [&] { return watch.ended; });
+  CHECK(network.send().code == 200);
+  std::vector<Exchange> requests = server.seen();
+  std::erase_if(requests, [](const Exchange& exchange) { return exchange.line != "GET /"; });
+  CHECK(requests.front().connection != requests.back().connection);
+}
+
 TEST_CASE("a quiet watch is kept while the server gives signs of life") {
   const ScriptedServer server([](Exchange& exchange) {
     exchange.line == "GET /livez" ? exchange.reply(403) : open_watches_and_stall(exchange);
