@@ -1,4 +1,4 @@
-reckon_layer(rig FOLDERS tests/e2e/rig PUBLIC reckon_kube PRIVATE Threads::Threads)
+reckon_layer(rig FOLDERS tests/e2e/rig PUBLIC reckon_http PRIVATE Threads::Threads)
 set_source_files_properties(${CMAKE_CURRENT_SOURCE_DIR}/rig/files.cpp PROPERTIES COMPILE_DEFINITIONS
                             "RECKON_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";RECKON_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 

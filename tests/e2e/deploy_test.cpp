@@ -1,9 +1,9 @@
 // deploy/ on a real API server. Nothing runs containers here, so the binary is started as the pod would start it.
 #include "adapters/kube/yaml.hpp"
-#include "events/digest.hpp"
 #include "events/object.hpp"
 #include "tests/e2e/rig/operator.hpp"
 #include "tests/e2e/rig/sandbox.hpp"
+#include "tests/e2e/rig/webhooks.hpp"
 #include "tests/support/catch.hpp"
 
 namespace reckon::rig {
@@ -46,16 +46,6 @@ struct Cluster {
       CAPTURE(key_of(object).text());
       CHECK_NOTHROW(object["kind"] == "ValidatingWebhookConfiguration" ? try_out(object) : client.apply(object));
     }
-  }
-
-  void register_webhooks(const Json& configuration, int port) {
-    Items hooks = configuration["webhooks"].to_items();
-    for (Json& hook : hooks) {
-      const std::string url = "https://" + loopback(port) + hook.get("clientConfig.service.path").string();
-      const std::string authority = base64_encode(read_file(plane.certificate_file()));
-      hook = hook.with("clientConfig", Json::object({{"url", url}, {"caBundle", authority}}));
-    }
-    client.apply(configuration.with("webhooks", hooks));
   }
 
   // A token of the ServiceAccount that holds for as long as a Secret of that name exists.
@@ -177,7 +167,8 @@ TEST_CASE("as its ServiceAccount, reckon runs the examples and outlives its toke
   write_file(mount / "token", first_token);
   const Json container = the(objects, "Deployment").get("spec.template.spec.containers").at(0);
   Operator reckon(cluster.plane, as_in_pod(container, cluster.plane, mount));
-  cluster.register_webhooks(the(objects, "ValidatingWebhookConfiguration"), reckon.webhook_port());
+  client.apply(on_loopback(the(objects, "ValidatingWebhookConfiguration"), reckon.webhook_port(),
+                           cluster.plane.certificate_file()));
 
   for (const Json& object : render("examples")) client.apply(object);
   const Items workspaces = client.list("Workspace", "notebooks");

@@ -7,6 +7,7 @@
 
 #include "adapters/kube/yaml.hpp"
 #include "events/digest.hpp"
+#include "tests/e2e/rig/webhooks.hpp"
 
 namespace reckon::rig {
 namespace {
@@ -136,9 +137,7 @@ std::vector<Request> ControlPlane::writes(Mark since) const {
 }
 
 void ControlPlane::write_credentials() const {
-  output_of({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc", "-days", "30",
-             "-subj", "/CN=reckon rig", "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost", "-keyout", key_file(),
-             "-out", certificate_file()});
+  make_certificate(folder_.path());
   write_file(folder_ / "tokens.csv",
              fmt::format("{},admin,admin,system:masters\n{},reckon,reckon\n", token("admin"), token("reckon")));
   write_file(folder_ / "audit.yaml", audit_policy);
