@@ -157,7 +157,10 @@ void EngineRig::feed_watches() {
   for (Watch& watch : watches_) {
     Feed& feed = *watch.feed;
     if (hold_watches || held_sources.contains(feed.source().id)) continue;
-    if (std::exchange(watch.open, true)) {
+    if (unserved.contains(feed.source().id)) {
+      watch.open = false;
+      feed.unserved();
+    } else if (std::exchange(watch.open, true)) {
       catch_up(watch);
     } else if (feed.cursor().empty()) {
       list(watch);

@@ -51,6 +51,7 @@ class EngineRig final : World, Workers {
   bool hold_watches = false;                // Lists too.
   std::set<std::string_view> held_sources;  // The same, for some sources.
   bool echo_first = false;                  // Whether the echo of a write comes before its answer.
+  std::set<std::string_view> unserved;      // The sources whose resource the cluster lacks.
 
   std::vector<Notice> notices;
   std::optional<std::string> journal_failure;  // As the engine last reported it.
