@@ -91,7 +91,10 @@ void decide(const View& view, Plan& plan) {
   if (needs_certificate(name) && !is_openshift(view))
     return fail(view, plan, fmt::format("The routing class {} needs OpenShift", name));
   if (is_stopped(routing)) return report(plan, {}, "Stopped", "The workspace is stopped");
-  if (routing.get("status.phase") == "Failed") return plan.because("it has failed, and stays so until it is stopped");
+  if (routing.get("status.phase") == "Failed") {
+    plan.forget_requests();  // So that the next start asks the server again, whatever it said before.
+    return plan.because("it has failed, and stays so until it is stopped");
+  }
   if (name != "basic") return provide(view, plan, routing::expose_inside(routing, needs_certificate(name)));
 
   const Json suffix = global_config(view).get("routing.clusterHostSuffix");

@@ -134,11 +134,21 @@ void check_nothing_forbidden(const ControlPlane& plane) {
   CHECK(requests.empty());
 }
 
+Json await_phase(Client& client, const Key& workspace, const std::string& phase) {
+  Json found;
+  eventually(workspace.text() + " is " + phase, [&] {
+    found = client.get(workspace);
+    if (found.get("status.phase") != phase) throw TransientError(found["status"].dump());
+    return true;
+  });
+  return found;
+}
+
 }  // namespace
 
 TEST_CASE("every overlay is accepted, and its pod passes the restricted Pod Security level", "[deploy]") {
   Cluster cluster;
-  for (const std::string overlay : {"minimal", "default", "kubeflow", "takeover"}) {
+  for (const std::string overlay : {"minimal", "default", "kubeflow", "takeover", "devworkspaces"}) {
     CAPTURE(overlay);
     const Items objects = render("deploy/overlays/" + overlay);
     cluster.install(objects);
@@ -199,6 +209,53 @@ TEST_CASE("as its ServiceAccount, reckon runs the examples and outlives its toke
 
   CHECK(client.get(lease).get("spec.holderIdentity") == holder);
   check_monitoring(objects, reckon);
+  CHECK(reckon.stop() == 0);
+  check_nothing_forbidden(cluster.plane);
+  CHECK(reckon.replay().status == 0);
+}
+
+TEST_CASE("as its ServiceAccount, reckon runs, routes and cleans up after the DevWorkspace examples", "[deploy]") {
+  Cluster cluster;
+  Client& client = cluster.client;
+  const Items objects = render("deploy/overlays/devworkspaces");
+  cluster.install(objects);
+  const Folder mount;
+  write_file(mount / "token", cluster.issue_token("only"));
+  const Json container = the(objects, "Deployment").get("spec.template.spec.containers").at(0);
+  Operator reckon(cluster.plane, as_in_pod(container, cluster.plane, mount));
+  const auto await_count = [&](const std::string& kind, std::size_t count) {
+    eventually(std::to_string(count) + " of " + kind, [&] { return client.list(kind, "studio").size() == count; });
+  };
+
+  for (const Json& object : render("examples/devworkspaces")) client.apply(object);
+  await_count("DevWorkspace", 3);
+  for (const Json& workspace : client.list("DevWorkspace", "studio")) await_phase(client, key_of(workspace), "Running");
+
+  client.apply_yaml("{apiVersion: v1, kind: Namespace, metadata: {name: devworkspace-controller}}");
+  client.apply_yaml(R"(
+    apiVersion: controller.devfile.io/v1alpha1
+    kind: DevWorkspaceOperatorConfig
+    metadata: {name: devworkspace-operator-config, namespace: devworkspace-controller}
+    config: {routing: {clusterHostSuffix: apps.example}})");
+  client.patch(Key("DevWorkspace/studio/alan"), Json().with_path("spec.routingClass", "basic"));
+  await_count("Ingress", 1);
+
+  // The cluster comes to look like OpenShift.
+  client.apply_yaml(
+      "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: 'system:image-puller'}}");
+  cluster.plane.install_stand_in("route.openshift.io", "v1", "Route");
+  await_count("Route", 1);
+  await_count("Ingress", 0);
+  await_count("RoleBinding", 2);
+
+  // No Job runs here, so this one waits until the shared claim goes with its last user.
+  client.remove(Key("DevWorkspace/studio/barbara"));
+  await_count("Job", 1);
+  for (const char* name : {"alan", "edsger"}) client.remove({"DevWorkspace", "studio", name});
+  for (const char* kind : {"DevWorkspace", "RoleBinding", "Role"}) await_count(kind, 0);
+  eventually("the shared claim has gone",
+             [&] { return !client.get(Key("PersistentVolumeClaim/studio/claim-devworkspace")); });
+
   CHECK(reckon.stop() == 0);
   check_nothing_forbidden(cluster.plane);
   CHECK(reckon.replay().status == 0);

@@ -174,7 +174,8 @@ TEST_CASE("a restart takes no access away, even from a workspace that is heard a
   team.rig.stop();
   team.rig.cluster.remove(user("a"));
   team.rig.start();
-  CHECK(team.settle() == Names{"patch User/team/a"});
+  team.rig.run(5s);
+  CHECK(team.rig.take_requests() == Names{"patch User/team/a"});
   CHECK(team.subjects() == Names{"common"});
 }
 

@@ -263,7 +263,8 @@ TEST_CASE("routings follow a cluster that begins and ceases to serve Routes, and
 
   routings.rig.stop();
   routings.rig.start();
-  CHECK(routings.settle().empty());
+  routings.rig.run(5s);
+  CHECK(routings.rig.take_requests().empty());
 
   routings.serve_routes(false);
   routings.settle();
