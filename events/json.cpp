@@ -28,18 +28,10 @@ std::pair<const char*, const char*> locate(std::string_view payload, std::string
   const char* position = payload.data();
   for (const char* end = position + payload.size(); position != end; position = skip_value(position)) {
     const char* start = position;
-    const int order = read_sized(position).compare(key);
-    if (order >= 0) return {start, order == 0 ? position : nullptr};
+    const std::string_view name = read_sized(position);
+    if (!is_key_before(name, key)) return {start, name == key ? position : nullptr};
   }
   return {position, nullptr};
-}
-
-const char* member_of(std::string_view payload, std::string_view key) {
-  const char* position = payload.data();
-  for (const char* end = position + payload.size(); position != end; position = skip_value(position)) {
-    if (read_sized(position) == key) return position;
-  }
-  return nullptr;
 }
 
 }  // namespace
@@ -85,7 +77,8 @@ Json Json::object(std::initializer_list<Member> members) {
   for (const Member& member : members) {
     if (member.second) sorted.push_back(&member);
   }
-  std::sort(sorted.begin(), sorted.end(), [](const Member* a, const Member* b) { return a->first < b->first; });
+  std::sort(sorted.begin(), sorted.end(),
+            [](const Member* a, const Member* b) { return is_key_before(a->first, b->first); });
   Packer packer;
   const std::size_t opened = packer.open(Tag::object);
   for (const Member* member : sorted) {
@@ -131,7 +124,7 @@ bool Json::boolean(bool otherwise) const {
 }
 
 Json Json::operator[](std::string_view key) const {
-  const char* value = member_of(payload(Type::object), key);
+  const char* value = find_member(tag_.get(), key);
   return value != nullptr ? part(value) : Json();
 }
 
@@ -144,13 +137,11 @@ Json Json::at(std::size_t index) const {
 
 Json Json::get(std::string_view dotted_path) const {
   const char* value = tag_.get();
-  while (value != nullptr && static_cast<Tag>(*value++) == Tag::object) {
-    const std::size_t dot = dotted_path.find('.');
-    value = member_of(read_sized(value), dotted_path.substr(0, dot));
-    if (dot == std::string_view::npos) return value != nullptr ? part(value) : Json();
-    dotted_path.remove_prefix(dot + 1);
+  for (std::size_t dot = 0; value != nullptr && dot != std::string_view::npos; dotted_path.remove_prefix(dot + 1)) {
+    dot = dotted_path.find('.');
+    value = find_member(value, dotted_path.substr(0, dot));
   }
-  return {};
+  return value != nullptr ? part(value) : Json();
 }
 
 Json Json::find(std::string_view key, std::string_view value) const {
@@ -213,6 +204,7 @@ Members Json::to_members() const {
 Json Json::with(std::string_view key, const Json& value) const {
   const std::string_view old = payload(Type::object);
   const auto [start, found] = locate(old, key);
+  if (found == nullptr && !value && is_object()) return *this;
   Packer packer;
   const std::size_t opened = packer.open(Tag::object);
   packer.raw({old.data(), start});

@@ -20,19 +20,22 @@ constexpr std::size_t max_reused_parser_bytes = 64 << 10;
 class Converter {
  public:
   Json convert(element root, const Json& shape) {
-    value(root, shape);
+    fields_.reserve(64);
+    value(root, shape.bytes().data());
     return packer_.finish();
   }
 
  private:
+  using Shape = const char*;  // A packed value, read in place.
+
   struct Field {
     std::string_view key;
     element value;
-    Json shape;
+    Shape shape;
     std::size_t order;
   };
 
-  void value(element from, const Json& shape) {
+  void value(element from, Shape shape) {
     switch (from.type()) {
       case element_type::OBJECT:
         return object(from.get_object().value_unsafe(), shape);
@@ -52,29 +55,31 @@ class Converter {
     }
   }
 
-  void array(simdjson::dom::array from, const Json& shape) {
+  void array(simdjson::dom::array from, Shape shape) {
     const std::size_t opened = packer_.open(Tag::array);
     for (const element item : from) value(item, shape);
     packer_.close(opened);
   }
 
-  void object(simdjson::dom::object from, const Json& shape) {
-    const bool selective = shape.is_object();
-    const Json others = selective ? shape["*"] : shape;
+  void object(simdjson::dom::object from, Shape shape) {
+    const bool selective = static_cast<Tag>(*shape) == Tag::object;
+    const Shape others = selective ? find_member(shape, "*") : shape;
     const std::size_t first = fields_.size();
     for (const auto [key, member] : from) {
-      Json inner = selective ? shape[key].or_else(others) : others;
-      if (inner.boolean(inner.is_object())) fields_.push_back({key, member, std::move(inner), fields_.size()});
+      const Shape named = selective ? find_member(shape, key) : nullptr;
+      const Shape inner = named != nullptr ? named : others;
+      if (inner != nullptr && static_cast<Tag>(*inner) > Tag::no)
+        fields_.push_back({key, member, inner, fields_.size()});
     }
     const std::size_t last = fields_.size();
     const auto before = [](const Field& a, const Field& b) {
-      return a.key != b.key ? a.key < b.key : a.order < b.order;
+      return is_key_before(a.key, b.key) || (a.order < b.order && a.key == b.key);
     };
     std::sort(fields_.begin() + static_cast<std::ptrdiff_t>(first), fields_.end(), before);
     const std::size_t opened = packer_.open(Tag::object);
     for (std::size_t i = first; i < last; ++i) {
       if (i + 1 < last && fields_[i].key == fields_[i + 1].key) continue;
-      const Field field = std::move(fields_[i]);  // The nested call may move the vector.
+      const Field field = fields_[i];  // The nested call may move the vector.
       packer_.key(field.key);
       value(field.value, field.shape);
     }

@@ -9,24 +9,20 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "reals are packed little-endian");
 
-constexpr std::size_t max_varint_size = 10;
+// One allocation of a fixed size, which is quicker to make and to free than an array's.
+template <std::size_t size>
+std::shared_ptr<char> block() {
+  auto bytes = std::make_shared_for_overwrite<std::array<char, size>>();
+  char* first = bytes->data();
+  return {std::move(bytes), first};
+}
 
-class Varint {
- public:
-  explicit Varint(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7U) bytes_[size_++] = static_cast<char>(value | 0x80U);
-    bytes_[size_++] = static_cast<char>(value);
-  }
-  std::string_view view() const { return {bytes_.data(), size_}; }
-
- private:
-  std::array<char, max_varint_size> bytes_{};
-  std::size_t size_ = 0;
-};
-
-std::string& thread_buffer() {
-  thread_local std::string buffer;
-  return buffer;
+std::shared_ptr<char> allocate(std::size_t size) {
+  if (size <= 40) return block<40>();
+  if (size <= 104) return block<104>();
+  auto bytes = std::make_shared_for_overwrite<char[]>(size);  // NOLINT(*-avoid-c-arrays)
+  char* first = bytes.get();
+  return {std::move(bytes), first};
 }
 
 // Walks untrusted bytes, so that every later read may trust them.
@@ -79,12 +75,21 @@ class Checker {
 
 }  // namespace
 
-Packer::Packer() : bytes_(thread_buffer()), start_(bytes_.size()) {}
+void Packer::grow(std::size_t more) {
+  const std::size_t used = size();
+  std::string larger(2 * (used + more), '\0');
+  std::copy(begin_, end_, larger.data());
+  large_ = std::move(larger);
+  begin_ = large_.data();
+  end_ = begin_ + used;
+  limit_ = begin_ + large_.size();
+}
 
 void Packer::integer(std::int64_t value) {
   tag(Tag::integer);
+  reserve(max_varint_size);
   const std::uint64_t doubled = static_cast<std::uint64_t>(value) << 1U;
-  raw(Varint(value < 0 ? ~doubled : doubled).view());
+  end_ = write_varint(end_, value < 0 ? ~doubled : doubled);
 }
 
 void Packer::real(double value) {
@@ -93,40 +98,21 @@ void Packer::real(double value) {
   raw({bytes.data(), bytes.size()});
 }
 
-void Packer::string(std::string_view text) {
-  tag(Tag::string);
-  key(text);
-}
-
-void Packer::key(std::string_view text) {
-  if (text.size() < 0x80) {
-    bytes_.push_back(static_cast<char>(text.size()));
-  } else {
-    raw(Varint(text.size()).view());
-  }
-  raw(text);
-}
-
-std::size_t Packer::open(Tag container) {
-  tag(container);
-  bytes_.push_back(0);  // Room for a short length; `close` widens it if it must.
-  return bytes_.size();
-}
-
 void Packer::close(std::size_t opened) {
-  const std::size_t size = bytes_.size() - opened;
-  if (size < 0x80) {
-    bytes_[opened - 1] = static_cast<char>(size);
-  } else {
-    bytes_.replace(opened - 1, 1, Varint(size).view());
+  const std::size_t length = size() - opened;
+  if (length >= 0x80) {
+    const std::size_t wider = (std::bit_width(length) - 1) / 7;
+    reserve(wider);
+    std::memmove(begin_ + opened + wider, begin_ + opened, length);
+    end_ += wider;
   }
+  write_varint(begin_ + opened - 1, length);
 }
 
 Json Packer::copy(std::string_view packed) {
-  auto buffer = std::make_shared_for_overwrite<char[]>(packed.size());
-  char* first = buffer.get();
-  std::memcpy(first, packed.data(), packed.size());
-  return Json(std::shared_ptr<const char>(std::move(buffer), first));
+  std::shared_ptr<char> bytes = allocate(packed.size());
+  std::memcpy(bytes.get(), packed.data(), packed.size());
+  return Json(std::shared_ptr<const char>(std::move(bytes)));
 }
 
 Json Json::from_bytes(std::string_view bytes) {

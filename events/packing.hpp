@@ -1,6 +1,8 @@
 // The byte layout of a packed Json, for the files of this folder that read or write it.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -12,13 +14,25 @@ namespace reckon {
 // A value's first byte. Strings and containers go on with a varint length and that many bytes.
 enum class Tag : char { null, no, yes, integer, real, string, array, object };
 
+inline constexpr std::size_t max_varint_size = 10;
+
 inline std::uint64_t read_varint(const char*& position) {
-  std::uint64_t value = 0;
-  for (unsigned shift = 0;; shift += 7) {
+  std::uint64_t value = static_cast<unsigned char>(*position++);
+  if (value < 0x80) [[likely]] {
+    return value;
+  }
+  value &= 0x7FU;
+  for (unsigned shift = 7;; shift += 7) {
     const auto byte = static_cast<unsigned char>(*position++);
     value |= static_cast<std::uint64_t>(byte & 0x7FU) << shift;
     if (byte < 0x80) return value;
   }
+}
+
+inline char* write_varint(char* position, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7U) *position++ = static_cast<char>(value | 0x80U);
+  *position++ = static_cast<char>(value);
+  return position;
 }
 
 inline std::string_view read_sized(const char*& position) {
@@ -39,31 +53,74 @@ inline const char* skip_value(const char* position) {
   return position;
 }
 
-// Writes one value, front to back, in a buffer that the thread reuses. The caller gives keys in order.
-// Packers on one thread may nest, but an outer one must not write until the inner one is gone.
+// The value of the member `key` in the packed value at `value`; null if that is no object, or has no such member.
+inline const char* find_member(const char* value, std::string_view key) {
+  if (value == nullptr || static_cast<Tag>(*value++) != Tag::object) return nullptr;
+  const std::string_view members = read_sized(value);
+  for (const char* position = members.data(); position != value; position = skip_value(position)) {
+    const std::string_view name = read_sized(position);
+    if (name.size() == key.size() && (key.empty() || name[0] == key[0]) && name == key) return position;
+  }
+  return nullptr;
+}
+
+// Byte order. Most keys differ in their first byte, which spares a call.
+inline bool is_key_before(std::string_view a, std::string_view b) {
+  if (a.empty() || b.empty() || a[0] == b[0]) return a < b;
+  return static_cast<unsigned char>(a[0]) < static_cast<unsigned char>(b[0]);
+}
+
+// Writes one value, front to back. The caller gives keys in order.
 class Packer {
  public:
-  Packer();
-  ~Packer() { bytes_.resize(start_); }
+  Packer() = default;  // NOLINT(*-member-init): clearing the buffer would cost more than most values do.
   Packer(const Packer&) = delete;
   Packer& operator=(const Packer&) = delete;
 
-  void tag(Tag tag) { bytes_.push_back(static_cast<char>(tag)); }
+  void tag(Tag tag) {
+    reserve(1);
+    *end_++ = static_cast<char>(tag);
+  }
   void integer(std::int64_t value);
   void real(double value);
-  void string(std::string_view text);
-  void key(std::string_view text);
-  void raw(std::string_view packed) { bytes_.append(packed); }
+  void string(std::string_view text) {
+    tag(Tag::string);
+    key(text);
+  }
+  void key(std::string_view text) {
+    reserve(max_varint_size);
+    end_ = write_varint(end_, text.size());
+    raw(text);
+  }
+  void raw(std::string_view packed) {
+    reserve(packed.size());
+    end_ = std::copy(packed.begin(), packed.end(), end_);
+  }
 
-  std::size_t open(Tag container);
+  std::size_t open(Tag container) {
+    tag(container);
+    tag(Tag::null);  // Room for a short length; `close` widens it if it must.
+    return size();
+  }
   void close(std::size_t opened);
 
-  Json finish() const { return copy(std::string_view(bytes_).substr(start_)); }
+  Json finish() const { return copy({begin_, size()}); }
   static Json copy(std::string_view packed);
 
  private:
-  std::string& bytes_;
-  std::size_t start_;
+  std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
+  void reserve(std::size_t more) {
+    if (static_cast<std::size_t>(limit_ - end_) < more) [[unlikely]] {
+      grow(more);
+    }
+  }
+  void grow(std::size_t more);
+
+  std::array<char, 4096> small_;
+  std::string large_;
+  char* begin_ = small_.data();
+  char* end_ = begin_;
+  char* limit_ = begin_ + small_.size();
 };
 
 }  // namespace reckon

@@ -1,6 +1,7 @@
 #include "actors/common/stamp.hpp"
 
-#include <fmt/core.h>
+#include <array>
+#include <charconv>
 
 #include "actors/common/drift.hpp"
 #include "events/intake.hpp"
@@ -9,7 +10,11 @@
 
 namespace reckon {
 
-Json digest(const Json& value) { return fmt::format("{:012x}", value.hash() >> 16U); }
+Json digest(const Json& value) {
+  std::array<char, 12> digits{};
+  const char* end = std::to_chars(digits.begin(), digits.end(), value.hash() >> 16U, 16).ptr;
+  return std::string_view(digits.data(), end);
+}
 
 std::vector<std::string_view> shared_maps(const ChildKind& kind) {
   std::vector<std::string_view> maps{"metadata.labels", "metadata.annotations"};

@@ -3,6 +3,12 @@
 #include "actors/common/decision.hpp"
 
 namespace reckon {
+namespace {
+
+// A lull of this part of the delay ends the gathering, so that a lone change is not kept waiting.
+constexpr int lull_fraction = 10;
+
+}  // namespace
 
 Tallies::Tallies(Loop& loop, Ledger& ledger, OnChange on_change)
     : loop_(loop), ledger_(ledger), on_change_(std::move(on_change)) {}
@@ -26,7 +32,10 @@ void Tallies::change(const Key& actor, const Json& before, const Json& after, Se
   add(before, -1);
   tally.causes.push_back(cause);
   if (prompt || tally.sums.empty()) return journal(actor);
-  if (tally.timer == TimerId::none) tally.timer = loop_.after(delay, [this, actor] { journal(actor); });
+  if (tally.timer == TimerId::none) tally.due = loop_.uptime() + delay;
+  loop_.cancel(tally.timer);
+  tally.timer =
+      loop_.after(std::min(tally.due - loop_.uptime(), delay / lull_fraction), [this, actor] { journal(actor); });
 }
 
 void Tallies::flush() {

@@ -32,6 +32,7 @@ class Tallies {
     std::vector<Seq> causes;
     Fact fact;
     TimerId timer{};
+    Duration due{};
   };
 
   void journal(Key actor);

@@ -14,7 +14,7 @@ namespace reckon {
 class Pacer {
  public:
   static constexpr Duration shortest_nap = 5ms;
-  static constexpr Duration longest_nap = 60ms;
+  static constexpr Duration longest_nap = 100ms;
 
   bool pacing() const { return busy_for_ >= busy_before_pacing; }
   Duration nap() const { return std::clamp(round_trip_ / 4, shortest_nap, longest_nap); }
