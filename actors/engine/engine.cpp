@@ -199,10 +199,11 @@ void Engine::queue_if_able(Actor& actor) {
 
 // Waits for the end of the loop's turn, so that events that came together make one decision.
 void Engine::dispatch_soon() {
-  if (dispatch_timer_ != TimerId::none || agenda_.size() == 0) return;
+  if (dispatch_timer_ != TimerId::none) return;
   dispatch_timer_ = ports_.loop.after(0s, [this] {
     dispatch();
     dispatch_timer_ = TimerId::none;
+    if (deciding_ == 0) ledger_.hurry();
   });
 }
 

@@ -7,6 +7,7 @@ namespace {
 
 // What a crash loses of an unsynced batch comes again from the watches.
 constexpr Duration linger = 100ms;
+constexpr Duration sync_linger = 5ms;
 constexpr Duration retry_interval = 1s;
 constexpr std::size_t full_batch_records = 256;
 constexpr std::size_t max_held_records = 4096;
@@ -38,7 +39,11 @@ void Ledger::save(std::string name, Json value) {
 
 void Ledger::when_synced(std::function<void()> release) {
   waiting_.push_back(std::move(release));
-  commit_within(0s);
+  commit_within(sync_linger);
+}
+
+void Ledger::hurry() {
+  if (!waiting_.empty()) commit_within(0s);
 }
 
 bool Ledger::has_room() const {

@@ -25,6 +25,7 @@ class Ledger {
   void refer(const Fact& fact);
   void save(std::string name, Json value);  // In the checkpoint, together with the records so far. Null removes.
   void when_synced(std::function<void()> release);
+  void hurry();  // No other decision is about to join this sync, so it need not wait for company.
 
   void commit();
   bool writable() const { return writable_; }

@@ -14,17 +14,27 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reckon::View)
 namespace reckon {
 namespace {
 
-// Carries turns to the loop's thread, with one wake-up for all that are waiting.
+constexpr std::size_t group_size = 16;
+constexpr Duration slow_turn = 2ms;
+
+// Carries turns to the loop's thread. Waking it costs more than a decision, so turns travel in groups.
 class Returns : public std::enable_shared_from_this<Returns> {
  public:
   explicit Returns(Loop& loop) : loop_(loop) {}
 
   void connect(std::function<void(Turn)> on_turn) { on_turn_ = std::move(on_turn); }
 
+  void expect() {
+    const std::lock_guard lock(mutex_);
+    ++expected_;
+  }
+
   void push(Turn turn) {
     std::unique_lock lock(mutex_);
+    const bool slow = turn.took > slow_turn;
     turns_.push_back(std::move(turn));
-    if (turns_.size() > 1) return;
+    const bool worth_a_wake = --expected_ == 0 || turns_.size() >= group_size || slow;
+    if (!worth_a_wake || std::exchange(posted_, true)) return;
     lock.unlock();
     loop_.post([weak = weak_from_this()] {
       if (const auto self = weak.lock()) self->hand_over();
@@ -35,6 +45,7 @@ class Returns : public std::enable_shared_from_this<Returns> {
   void hand_over() {
     std::unique_lock lock(mutex_);
     std::vector<Turn> turns = std::exchange(turns_, {});
+    posted_ = false;
     lock.unlock();
     for (Turn& turn : turns) on_turn_(std::move(turn));
   }
@@ -43,6 +54,8 @@ class Returns : public std::enable_shared_from_this<Returns> {
   std::function<void(Turn)> on_turn_;
   std::mutex mutex_;
   std::vector<Turn> turns_;
+  std::size_t expected_ = 0;
+  bool posted_ = false;
 };
 
 class ObjectActor final : public caf::event_based_actor {
@@ -79,6 +92,7 @@ class CafWorkers final : public Workers {
   }
 
   void deliver(ActorId actor, View view) override {
+    returns_->expect();
     caf::anon_send(actors_[static_cast<std::size_t>(actor)], std::move(view));
   }
 
