@@ -26,11 +26,15 @@ bool is_one_of(std::string_view field, std::initializer_list<std::string_view> f
   return std::find(fields.begin(), fields.end(), field) != fields.end();
 }
 
-// Null, "", [], or an object with nothing else in it.
-bool is_void(const Json& value) {
+bool has_user_keys(std::string_view field) {
+  return is_one_of(field, {"nodeSelector", "selector", "matchLabels", "set", "add"});
+}
+
+// Null, "", [], or an object with nothing else in it. But a label is something, even if its value is empty.
+bool is_void(const Json& value, std::string_view field) {
   if (!value.is_object()) return value.empty();
   for (const auto& [key, member] : value.members()) {
-    if (!is_void(member)) return false;
+    if ((member.is_string() && has_user_keys(field)) || !is_void(member, key)) return false;
   }
   return true;
 }
@@ -69,7 +73,6 @@ struct Place {
   bool holds_quantity() const {
     return is_one_of(parent, {"requests", "limits"}) || is_one_of(field, {"sizeLimit", "divisor"});
   }
-  bool holds_user_keys() const { return is_one_of(parent, {"nodeSelector", "selector", "matchLabels", "set", "add"}); }
   bool is_sequence() const { return is_one_of(field, {"args", "command", "env", "envFrom", "http", "initContainers"}); }
 };
 
@@ -105,8 +108,9 @@ bool items_agree(const Json& live, const Json& wanted, Place place, const Tolera
 bool agree(const Json& live, const Json& wanted, Place place, const Tolerance& tolerance) {
   if (live == wanted) return true;
   // A label may be the empty string, and may have any name.
-  if (place.holds_user_keys() && (live.is_string() || wanted.is_string())) return !wanted && !tolerance.claimed;
-  if (is_void(wanted)) return is_void(live) || !tolerance.claimed || is_server_default(place.field, live);
+  if (has_user_keys(place.parent) && (live.is_string() || wanted.is_string())) return !wanted && !tolerance.claimed;
+  if (is_void(wanted, place.field))
+    return is_void(live, place.field) || !tolerance.claimed || is_server_default(place.field, live);
   if (wanted.is_object()) return members_agree(live, wanted, place, tolerance);
   if (wanted.is_array()) return items_agree(live, wanted, place, tolerance);
   if (!live) return (wanted == false || wanted == 0) && is_server_default(place.field, wanted);
