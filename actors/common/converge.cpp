@@ -46,6 +46,7 @@ class Convergence {
     } else if (ours.size() == 1) {
       keep(ours.front());
     } else {
+      for (const Fact& fact : ours) plan_.spare(fact->object);
       return {.problem = fmt::format("It owns more than one {}, such as {} and {}; delete all but one",
                                      source_.resource.kind, ours[0]->object.name(), ours[1]->object.name())};
     }
@@ -125,9 +126,8 @@ class Convergence {
     // A child that is missing may only have lost its label, or have gone because its owner is going. And a create
     // that failed may have been applied. Look at both before making it again.
     if (const Json known = slot_.note("name"); known && !has_looked()) {
-      if (!slot_.is_due(wanted_)) return;
-      slot_.read(source_, key_for(known.str()));
-      if (!child_.ownerless) plan_.read_subject();
+      if (slot_.is_due(wanted_) && (child_.ownerless || plan_.read_subject()))
+        slot_.read(source_, key_for(known.str()));
       return;
     }
     const std::string name = child_.generated ? free_name() : child_.name;
@@ -174,7 +174,7 @@ class Convergence {
     const Tolerance tolerance{same_wish ? Json(true) : stamp.claimed(wanted_), same_wish || stamp.wanted() == wanted_};
     const auto differs = [&](std::string_view path) { return !satisfies(live, child_.object, path, tolerance); };
     if (std::any_of(kind_.immutable.begin(), kind_.immutable.end(), differs)) {
-      if (!is_terminating(live)) slot_.change(Verb::remove, source_, fact, {});
+      if (!is_terminating(live) && !awaits_sources(stamp)) slot_.change(Verb::remove, source_, fact, {});
       return;
     }
     Json target = live;
@@ -218,6 +218,7 @@ class Convergence {
   // Only the child's own labels are still kept up, since the watch depends on them.
   void defer(const Fact& fact, const Json& target) {
     state_.deferred = true;
+    slot_.note("sent", {});  // The answer to this patch will not show what we want.
     const Json patch = merge_patch_between(fact->body, fact->body.with("metadata", target["metadata"]));
     if (patch.empty()) return rest();
     slot_.change(Verb::patch, source_, fact, patch);

@@ -178,10 +178,13 @@ void Plan::remember(std::string_view key, const Json& value) {
   if (recall(key) != value) memo_ = memo_.with("own", memo_["own"].with(key, value).unless_empty());
 }
 
-void Plan::read_subject() {
-  if (std::exchange(reading_subject_, true)) return;
+bool Plan::read_subject() {
   Slot& reading = slot("subject");
-  if (reading.is_due(true)) reading.read(subject_source(), view_.subject->object);
+  if (reading.is_due(true)) {
+    reading.read(subject_source(), view_.subject->object);
+    reading_subject_ = true;
+  }
+  return reading_subject_;
 }
 
 bool Plan::subject_was_read() {
@@ -202,8 +205,7 @@ void Plan::abandon(std::string_view error) {
 Decision Plan::finish() && {
   Members notes = memo_["slots"].to_members();
   for (auto& [name, used] : slots_) {
-    // A write that succeeded and was not asked for again needs no more notes.
-    if (used.has_written() && !used.note("intent") && used.result()->outcome.verb == Verb::remove) used.settle();
+    used.close();
     notes[name] = used.notes();
   }
   std::erase_if(notes, [](const auto& entry) { return entry.second.empty(); });

@@ -64,8 +64,9 @@ class Plan {
   // For `converge`.
   const Source& subject_source() const { return *kind_.subject; }
   const Json& sources() const { return sources_; }
-  void read_subject();
+  bool read_subject();  // Returns false while that has to wait.
   bool subject_was_read();
+  void spare(const Key& child) { ensured_.push_back(child); }  // From `prune`.
 
   // For `step`.
   void abandon(std::string_view error);

@@ -14,6 +14,7 @@ namespace {
 constexpr Duration first_wait = 500ms;
 constexpr Duration longest_transient_wait = 30s;
 constexpr Duration longest_refused_wait = 5min;
+constexpr Duration longest_wait_with_new_intent = 3s;
 constexpr std::int64_t immediate_retries = 2;
 constexpr std::int64_t failures_worth_reporting = 5;
 
@@ -77,22 +78,35 @@ void Slot::fail(std::string problem, Duration longest_wait) {
   wait(back_off(failures, longest_wait));
 }
 
-void Slot::wait(Duration delay) { note("retryAt", delay > 0s ? Json(unix_micros(view_.now + delay)) : Json()); }
+void Slot::wait(Duration delay) {
+  note("retryAt", delay > 0s ? Json(unix_micros(view_.now + delay)) : Json());
+  // An intent may be new each time, as a status that holds the present time is. That must not undo all back-off.
+  const bool keeps_failing = note("failures").integer() > immediate_retries;
+  note("restUntil", keeps_failing ? Json(unix_micros(view_.now + longest_wait_with_new_intent)) : Json());
+}
 
 void Slot::settle() {
   if (!note("intent") && !note("done") && !note("failures")) return;
-  for (const std::string_view key : {"intent", "done", "seen", "doubt", "failures", "problem", "refused", "retryAt"})
+  for (const std::string_view key :
+       {"intent", "done", "seen", "doubt", "failures", "problem", "refused", "restUntil", "retryAt"})
     note(key, {});
 }
 
+void Slot::close() {
+  if (result_ && !asked_ && (note("done") || (has_read() && notes_.size() == 1))) settle();
+}
+
 bool Slot::is_due(const Json& intent) {
+  asked_ = true;
+  if (sent_) return false;  // Outcomes come back by slot, so it has one request at a time.
   // An edit to the owner's spec is how people ask for another try.
   const Json fresh = digest(Json::array({intent, object_generation(view_.object())}));
   // The server took this very write and nothing changed: repeating it would loop.
   if (note("done") == fresh) return false;
-  const Instant retry_at = from_unix_micros(note("retryAt").integer());
+  Instant retry_at = from_unix_micros(note("retryAt").integer());
   const bool clock_went_back = retry_at > view_.now + 2 * longest_refused_wait;
-  if (note("intent") == fresh && retry_at > view_.now && !clock_went_back) {
+  if (note("intent") != fresh) retry_at = std::min(retry_at, from_unix_micros(note("restUntil").integer()));
+  if (retry_at > view_.now && !clock_went_back) {
     decision_.wake_by(retry_at);
     return false;
   }
@@ -106,6 +120,7 @@ bool Slot::is_due(const Json& intent) {
 }
 
 void Slot::send(Effect effect) {
+  sent_ = true;
   effect.slot = name_;
   decision_.effects.push_back(std::move(effect));
 }

@@ -19,7 +19,7 @@ class Slot {
   bool has_read() const;     // A live read has just been answered, with the object or with its absence.
   bool has_written() const;  // A write has just succeeded.
 
-  // Whether a request may go now. After a failure it waits, unless `intent` (what it is for) has changed.
+  // Whether a request may go now. After a failure it waits; hardly at all if `intent` (what it is for) has changed.
   bool is_due(const Json& intent);
   void send(Effect effect);
   void read(const Source& source, const Key& target);
@@ -28,6 +28,7 @@ class Slot {
 
   void fail(std::string problem, Duration longest_wait);  // Backs off for a reason of the caller's.
   void settle();                                          // Nothing is left to ask.
+  void close();  // At the end of a decision: settles a request that succeeded and was not asked for again.
   std::string problem() const { return note("problem").string(); }
   bool was_refused() const { return note("refused").boolean(); }  // The problem is the server's verdict.
 
@@ -44,6 +45,8 @@ class Slot {
   std::string name_;
   std::optional<Result> result_;
   Json notes_;
+  bool asked_ = false;  // In this decision.
+  bool sent_ = false;
 };
 
 }  // namespace reckon

@@ -21,7 +21,7 @@
 
 namespace reckon {
 
-class EngineRig final : World, Workers {
+class EngineRig : World, Workers {
  public:
   explicit EngineRig(const std::vector<const System*>& systems);
 
