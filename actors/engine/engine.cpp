@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "events/object.hpp"
+
 namespace reckon {
 namespace {
 
@@ -11,6 +13,11 @@ constexpr std::size_t max_fresh_audience = 8;
 std::vector<std::string> topics_of(const Source& source, const Fact& fact) {
   if (!fact) return {};
   return source.topics != nullptr ? source.topics(fact->body) : std::vector{source.topic(fact->object)};
+}
+
+bool has_new_spec(const Fact& before, const Fact& after) {
+  return after && (!before || object_uid(before->body) != object_uid(after->body) ||
+                   object_generation(before->body) != object_generation(after->body));
 }
 
 }  // namespace
@@ -102,7 +109,10 @@ void Engine::on_object(const Source& source, const Fact& before, const Fact& aft
     const Key actor_key(name, key.ns(), key.name());
     Actor* actor = roster_.find(actor_key);
     if (actor == nullptr && !kind.on_demand) actor = &roster_.enrol(kind, actor_key);
-    if (actor != nullptr) wake(*actor, cause, urgency);
+    if (actor == nullptr) continue;
+    wake(*actor, cause, urgency);
+    if (kind.on_demand || !has_new_spec(before, after)) continue;
+    for (Running& running : systems_) owe_declaration(*actor, running);
   }
   // Others hear of a subject from its actor, unless the source names topics for it.
   if (is_subject && source.topics == nullptr) return;
@@ -128,8 +138,7 @@ void Engine::on_completeness() {
     }
     roster_.for_each([&](Actor& actor) {
       if (!actor.has_news || (systems_of(*actor.kind) & running.bit) == 0) return;
-      if ((actor.owes & running.bit) == 0) ++running.owing;
-      actor.owes |= running.bit;
+      owe_declaration(actor, running);
       queue_if_able(actor);
     });
     declare_if_paid(running);
@@ -145,8 +154,18 @@ void Engine::on_served(const Source& optional, bool served) {
   publish(optional.served_topic(), before, latest, latest->seq, Urgency::backlog);
 }
 
+void Engine::owe_declaration(Actor& actor, Running& running) {
+  if ((systems_of(*actor.kind) & ~actor.owes & running.bit) == 0) return;
+  actor.owes |= running.bit;
+  ++running.owing;
+}
+
 void Engine::declare_if_paid(Running& running) {
-  if (!running.ready || running.owing > 0 || running.declared) return;
+  if (!running.ready || running.owing > 0) return;
+  for (const Key& key : std::exchange(running.hesitant, {})) {
+    if (Actor* actor = roster_.find(key)) wake(*actor, ledger_.last(), Urgency::fresh);
+  }
+  if (running.declared) return;
   tallies_.flush();
   running.declared = ledger_.append({.type = RecordType::declared, .topic = std::string(running.system->name)});
   publish(declared_topic(*running.system), nullptr, running.declared, running.declared->seq, Urgency::fresh);
@@ -190,9 +209,13 @@ void Engine::wake(Actor& actor, Seq cause, Urgency urgency) {
   queue_if_able(actor);
 }
 
+bool Engine::is_able(const Actor& actor) const {
+  return actor.has_news && !actor.deciding && !actor.awaits_answers() &&
+         (systems_of(*actor.kind) & ready_systems_) != 0;
+}
+
 void Engine::queue_if_able(Actor& actor) {
-  if (!actor.has_news || actor.deciding || actor.awaits_answers() || (systems_of(*actor.kind) & ready_systems_) == 0)
-    return;
+  if (!is_able(actor)) return;
   agenda_.add(actor.id, actor.urgency);
   dispatch_soon();
 }

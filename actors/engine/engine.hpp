@@ -7,6 +7,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -62,8 +63,9 @@ class Engine final : Feed::Listener {
     bool ready = false;
     bool was_ready = false;
     bool absent = false;
-    std::size_t owing = 0;  // Actors that have not decided since it became ready.
+    std::size_t owing = 0;  // Actors that have not decided since it became ready, or since their spec changed.
     Fact declared;
+    std::set<Key> hesitant;  // Actors that look unused, and wait to hear whether those are users.
   };
 
   // engine.cpp: starting, and from inputs to woken actors.
@@ -72,11 +74,13 @@ class Engine final : Feed::Listener {
   void on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) override;
   void on_completeness() override;
   void on_served(const Source& optional, bool served) override;
+  void owe_declaration(Actor& actor, Running& running);
   void declare_if_paid(Running& running);
   void on_tally(const Key& key, Seq cause);
   void publish(const std::string& topic, const Fact& before, const Fact& after, Seq cause, Urgency urgency);
   Actor& summon(const ActorKind& kind, const Key& key, Seq cause, Urgency urgency);
   void wake(Actor& actor, Seq cause, Urgency urgency);
+  bool is_able(const Actor& actor) const;
   void queue_if_able(Actor& actor);
   void dispatch_soon();
   const Running& running(const System& system) const;
@@ -87,6 +91,7 @@ class Engine final : Feed::Listener {
   void offer(Actor& actor);
   bool subscribe(Actor& actor, const Wants& wants);
   std::vector<Fact> gather(const Actor& actor, const Wants& wants) const;
+  bool hesitates(const Actor& actor);
   bool is_tally_whole(const ActorKind& kind) const;
   Fact subject_of(const Actor& actor);
 
@@ -97,8 +102,7 @@ class Engine final : Feed::Listener {
   void set_timer(Actor& actor, std::optional<Instant> time, Seq cause);
   void save(Actor& actor, const Json& memo);
   void perform(ActorId id, Effect effect, Seq decision, Duration news_since);
-  void on_outcome(Actor& actor, const Effect& effect, Seq decision, const Outcome& outcome,
-                  std::optional<Sighting> sighting);
+  void on_outcome(Actor& actor, const Effect& effect, Seq decision, Outcome outcome, std::optional<Sighting> sighting);
   Outcome with_unheard(const Actor& asker, const Effect& list, Outcome outcome);
   void retire_if_idle(Actor& actor);
 

@@ -14,6 +14,8 @@ constexpr std::size_t max_busy_for_backlog = 24;
 constexpr std::size_t max_busy = 96;
 constexpr int max_want_rounds = 16;
 
+bool is_declaration(const Fact& fact) { return fact->type == RecordType::declared; }
+
 }  // namespace
 
 void Engine::dispatch() {
@@ -21,7 +23,8 @@ void Engine::dispatch() {
     const auto id = agenda_.take(deciding_ + open_requests_ < max_busy_for_backlog);
     if (!id) return;
     Actor& actor = roster_[*id];
-    if ((systems_of(*actor.kind) & ready_systems_) != 0) offer(actor);
+    // An actor may have been queued again, or its system may have begun a list, while it was offered or waiting.
+    if (is_able(actor)) offer(actor);
   }
 }
 
@@ -42,6 +45,7 @@ void Engine::offer(Actor& actor) {
   // The answer will wake it again.
   if (std::any_of(actor.subscriptions.begin(), actor.subscriptions.end(), is_unanswered)) return;
 
+  if (wants.all_declared && hesitates(actor)) std::erase_if(view.facts, is_declaration);
   view.outcomes = std::exchange(actor.outcomes, {});
   for (const Effect& effect : actor.open) view.open.push_back(effect.slot);
   actor.has_news = false;
@@ -92,13 +96,25 @@ std::vector<Fact> Engine::gather(const Actor& actor, const Wants& wants) const {
   for (const Router::Subscription subscription : actor.subscriptions) {
     facts.insert(facts.end(), subscription->second.facts.begin(), subscription->second.facts.end());
   }
-  if (!is_tally_whole(*actor.kind))
-    std::erase_if(facts, [](const Fact& fact) { return fact->type == RecordType::declared; });
+  if (!is_tally_whole(*actor.kind)) std::erase_if(facts, is_declaration);
   if (const Fact tally = wants.tally ? tallies_.journaled(actor.key) : nullptr) facts.push_back(tally);
   std::sort(facts.begin(), facts.end(),
             [](const Fact& a, const Fact& b) { return std::tie(a->topic, a->object) < std::tie(b->topic, b->object); });
   facts.erase(std::unique(facts.begin(), facts.end()), facts.end());
   return facts;
+}
+
+// An actor whose last user has gone may have a new one that has been observed but has not decided yet. Until that is
+// known, its tally does not count as whole. One that lives on demand would retire meanwhile, so it calls the roll.
+bool Engine::hesitates(const Actor& actor) {
+  if (actor.kind->on_demand || tallies_.journaled(actor.key)) return false;
+  for (Running& running : systems_) {
+    const std::size_t own = (actor.owes & running.bit) != 0 ? 1 : 0;
+    if ((systems_of(*actor.kind) & running.bit) == 0 || !running.declared || running.owing == own) continue;
+    running.hesitant.insert(actor.key);
+    return true;
+  }
+  return false;
 }
 
 // Systems may share a kind, and then the users of any of them count.

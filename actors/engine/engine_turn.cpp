@@ -139,12 +139,18 @@ void Engine::perform(ActorId id, Effect effect, Seq decision, Duration news_sinc
   ports_.world.perform(effect, done);
 }
 
-void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, const Outcome& outcome,
+void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, Outcome outcome,
                         std::optional<Sighting> sighting) {
   Fact answer;
   if (Feed* feed = tables_.feed_for(effect.source, effect.target.ns())) {
     if (sighting) {
+      const bool selected = sighting->selected;
       answer = feed->answered(std::move(*sighting), decision);
+      // The watch has since reported this object gone, and will not say so again.
+      if (answer && selected && effect.verb == Verb::read && !feed->find(effect.target)) {
+        answer = nullptr;
+        outcome = {.verb = effect.verb, .target = effect.target, .message = "the watch has overtaken the answer"};
+      }
     } else if (outcome.is_absence() || (outcome.ok() && effect.verb == Verb::remove)) {
       feed->gone(effect.target, effect.uid, decision);
     }
@@ -191,6 +197,7 @@ void Engine::retire_if_idle(Actor& actor) {
     send_message(actor, message->topic, message, {}, message->seq);
   set_timer(actor, std::nullopt, Seq::none);
   save(actor, {});
+  if (actor.has_news) --with_news_;  // Of what followed from its withdrawal.
   roster_.retire(actor);
 }
 
