@@ -53,8 +53,9 @@ std::optional<std::string> base64_decode(std::string_view text) {
   const std::size_t padding = dense.size() - (dense.find_last_not_of('=') + 1);
   if (dense.size() % 4 != 0 || padding > 2 || dense.find('=') < dense.size() - padding) return std::nullopt;
   std::string bytes(dense.size() / 4 * 3, '\0');
-  if (EVP_DecodeBlock(writable_data(bytes), unsigned_data(dense), static_cast<int>(dense.size())) < 0)
-    return std::nullopt;
+  // It skips some stray characters at the end, which shows only in the size.
+  const int size = EVP_DecodeBlock(writable_data(bytes), unsigned_data(dense), static_cast<int>(dense.size()));
+  if (size != static_cast<int>(bytes.size())) return std::nullopt;
   bytes.resize(bytes.size() - padding);
   return bytes;
 }

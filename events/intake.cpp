@@ -127,7 +127,15 @@ Json Intake::redact(const Json& object) const {
   Members digests;
   for (const auto& [key, value] : object["data"].members())
     digests.emplace(key, hmac_sha256_hex(digest_key_, value.str()));
-  return object.with("data", Json(digests).unless_empty()).with("stringData", {});
+  // Other tools than kubectl keep their copy of the object in an annotation, too.
+  Members annotations = object.get("metadata.annotations").to_members();
+  std::erase_if(annotations, [](const auto& entry) {
+    const std::string_view text = entry.second.str();
+    return text.find(R"("data":)") != std::string_view::npos || text.find(R"("stringData":)") != std::string_view::npos;
+  });
+  return object.with("data", Json(digests).unless_empty())
+      .with("stringData", {})
+      .with_path("metadata.annotations", Json(annotations).unless_empty());
 }
 
 Status Intake::status(int http_code, std::string_view text) const {

@@ -9,6 +9,9 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "reals are packed little-endian");
 
+// Records and effects wrap the deepest object that can be parsed, and must still read back.
+constexpr int max_packed_depth = 2 * max_json_depth;
+
 // One allocation of a fixed size, which is quicker to make and to free than an array's.
 template <std::size_t size>
 std::shared_ptr<char> block() {
@@ -54,7 +57,7 @@ class Checker {
   }
 
   void value(int depth) {
-    if (depth > max_json_depth) fail("it is nested too deeply");
+    if (depth > max_packed_depth) fail("it is nested too deeply");
     const auto tag = static_cast<Tag>(take(1)[0]);
     if (tag < Tag::null || tag > Tag::object) fail("unknown tag");
     if (tag == Tag::integer) varint();
