@@ -90,7 +90,9 @@ class Watcher {
   Json run(const Json& pod) {
     recall_finding();
     take_result();
-    if (!view_.is_open(probe_slot) && !plan_.recall(verdict)) probe_when_due(pod);
+    // A verdict that could not be carried out at once yields to a changed rule, and to the next probe.
+    if (!is_idle(status_, activity_, rule_, view_.now)) plan_.remember(verdict, {});
+    if (!view_.is_open(probe_slot)) probe_when_due(pod);
     const Json rules =
         Json().with_path("pauseWorkspace.eligibleAfter", rule_ ? Json(eligible_after(activity_, rule_)) : Json());
     return status_.with("activity", activity_.with("rules", rules));
@@ -158,7 +160,7 @@ void pause_if_idle(const View& view, Plan& plan) {
   const std::string why = fmt::format("Pausing the Workspace, which has been idle since {}", format_time(last_active));
   plan.edit(Json().with_path("spec.paused", true));
   plan.because(why);
-  plan.announce({.reason = "Idle", .message = why});
+  if (plan.is_writing_subject()) plan.announce({.reason = "Idle", .message = why});
 }
 
 void forget_activity(Plan& plan) {
