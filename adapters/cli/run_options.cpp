@@ -8,6 +8,7 @@
 #include "actors/systems.hpp"
 #include "adapters/kube/log.hpp"
 #include "adapters/kube/text.hpp"
+#include "events/label_syntax.hpp"
 #include "events/quantity.hpp"
 
 namespace reckon {
@@ -54,11 +55,6 @@ Json resolve(const Setting& setting, const RunOptions& options, const Environmen
   return variable != nullptr && *variable != '\0' ? typed(setting, setting.environment, variable) : setting.fallback;
 }
 
-bool is_namespace_name(std::string_view name) {
-  return !name.empty() && name.size() <= 63 && !name.starts_with('-') && !name.ends_with('-') &&
-         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
-}
-
 }  // namespace
 
 std::vector<const Setting*> all_settings() {
@@ -97,7 +93,7 @@ std::vector<const System*> chosen_systems(const RunOptions& options) {
 std::vector<std::string> chosen_namespaces(const RunOptions& options) {
   std::vector<std::string> names = options.namespaces;
   for (const std::string& name : names) {
-    if (!is_namespace_name(name)) refuse("--namespace", name, "the name of a namespace");
+    if (!is_dns_label(name)) refuse("--namespace", name, "the name of a namespace");
   }
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());

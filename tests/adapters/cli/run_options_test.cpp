@@ -1,0 +1,41 @@
+#include "adapters/cli/run_options.hpp"
+
+#include "tests/support/catch.hpp"
+
+namespace reckon {
+namespace {
+
+Json settings(const RunOptions& options, const char* use_istio) {
+  return resolve_settings(options, [&](std::string_view name) { return name == "USE_ISTIO" ? use_istio : nullptr; });
+}
+
+TEST_CASE("a setting is its flag, else its variable, else its default") {
+  CHECK(settings({}, nullptr)["use-istio"] == false);
+  CHECK(settings({}, "")["use-istio"] == false);
+  CHECK(settings({}, "True")["use-istio"] == true);
+  CHECK(settings({.settings = {{"use-istio", "0"}}}, "true")["use-istio"] == false);
+}
+
+TEST_CASE("a wrong value is refused with its origin, and stays text") {
+  CHECK_THROWS_WITH(settings({}, "yes\x1b"), R"(USE_ISTIO: "yes\u001b" is not true or false)");
+  CHECK_THROWS_WITH(settings({.settings = {{"restart-policy", "never"}}}, nullptr),
+                    Contains("--restart-policy") && Contains("on-next-start"));
+  CHECK_THROWS_WITH(chosen_systems({.controllers = {"nope"}}), Contains("--controllers") && Contains("workspaces"));
+  CHECK_THROWS_WITH(configure_log({.log_level = "loud"}), Contains("--log-level"));
+  CHECK_THROWS_WITH(configure_log({.log_format = "xml"}), Contains("--log-format"));
+  for (const char* name : {"", "Team", "-a", "a,b", "a/b"})
+    CHECK_THROWS_AS(chosen_namespaces({.namespaces = {name}}), UsageError);
+  for (const char* text : {"", "0s", "-1h", "5"}) CHECK_THROWS_AS(duration_flag("--flag", text), UsageError);
+  for (const char* text : {"", "1Ki", "-1Gi", "5Ei", "1GB"})
+    CHECK_THROWS_AS(size_flag("--flag", text, 1U << 20U), UsageError);
+}
+
+TEST_CASE("right values are taken, and repeats count once") {
+  CHECK(chosen_namespaces({.namespaces = {"b", "a", "b"}}) == std::vector<std::string>{"a", "b"});
+  CHECK(chosen_systems({.controllers = {"workspaces", "workspaces"}}).size() == 1);
+  CHECK(duration_flag("--flag", "7d") == 168h);
+  CHECK(size_flag("--flag", "1.5Gi", 1) == 3ULL << 29U);
+}
+
+}  // namespace
+}  // namespace reckon
