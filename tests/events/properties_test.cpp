@@ -1,4 +1,5 @@
 #include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
 
 #include "events/digest.hpp"
 #include "events/merge_patch.hpp"
@@ -15,7 +16,7 @@ void check_property(Property property) {
   params.seed = 1;
   params.maxSuccess = 300;
   rc::detail::TestListenerAdapter silent;
-  const auto result = rc::detail::checkTestable(property, {}, params, silent);
+  const auto result = rc::detail::checkProperty(rc::detail::toProperty(property), {}, params, silent, {});
   std::ostringstream account;
   rc::detail::printResultMessage(result, account);
   INFO(account.str());
