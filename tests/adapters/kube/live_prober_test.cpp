@@ -80,6 +80,20 @@ TEST_CASE_METHOD(Surroundings, "a fetch shows no credentials, takes no proxy, an
   CHECK(pod.seen().at(0).headers.count("authorization") == 0);
 }
 
+TEST_CASE_METHOD(Surroundings, "only an external fetch goes through the environment's proxy") {
+  const ScriptedServer server([](Exchange& exchange) { exchange.reply(200); });
+  const ScriptedServer proxy([](Exchange& exchange) { exchange.reply(204); });
+  set("http_proxy", proxy.url());
+  LiveNetwork network({.server = server.url()});
+  // This address reaches our own server, but unlike 127.0.0.1 is not exempt from proxies.
+  const std::string url = "http://editor.localhost" + server.url().substr(server.url().rfind(':')) + "/healthz";
+  Effect effect = fetch(url);
+  CHECK(network.probe(effect).code == 200);
+  effect.body = effect.body.with("external", true);
+  CHECK(network.probe(effect).code == 204);
+  CHECK(proxy.seen().size() == 1);
+}
+
 TEST_CASE_METHOD(Surroundings, "a fetch is kept to its own server, to HTTP and to 1 MiB") {
   const ClosedPort port;
   const ScriptedServer other([](Exchange& exchange) { exchange.reply(200); });

@@ -60,6 +60,16 @@ TEST_CASE_METHOD(Writing, "each verb becomes its request, with its preconditions
   CHECK(api.open_calls() == 0);
 }
 
+TEST_CASE_METHOD(Writing, "a list yields only who is there, and an answer with no items is not an empty list") {
+  perform(Verb::list);
+  CHECK(api.last().method + " " + api.last().path == "GET /api/v1/namespaces/ns/pods");
+  api.last().answer(200, Json::object({{"items", Json::array({stored().with("spec", "private")})}}));
+  CHECK(outcomes.at(0).result == R"({"items": [{"metadata": {"name": "a", "uid": "u"}}]})"_json);
+  perform(Verb::list);
+  api.last().answer(200, Json::object());
+  CHECK_FALSE(outcomes.at(1).ok());
+}
+
 TEST_CASE_METHOD(Writing, "a removal yields the object only if it still exists") {
   const Json terminating = stored().with_path("metadata.deletionTimestamp", "2026-01-01T00:00:00Z");
   const std::vector<std::pair<Json, std::string>> rows{

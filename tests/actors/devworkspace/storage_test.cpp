@@ -1,0 +1,258 @@
+// Claims, from the first user's wish to the last one's leaving.
+#include "actors/devworkspace/storage.hpp"
+
+#include <fmt/core.h>
+
+#include "actors/workspace/system.hpp"
+#include "events/merge_patch.hpp"
+#include "events/object.hpp"
+#include "tests/actors/devworkspace/site.hpp"
+#include "tests/support/catch.hpp"
+
+namespace reckon::devworkspace {
+namespace {
+
+Key job() { return Site::key("Job", "cleanup-ada"); }
+Json own_storage() { return with_attribute("storage-type", "per-workspace"); }
+
+Json ended(std::string_view type) {
+  return Json().with_path("status.conditions", Json::array({Json::object({{"type", type}, {"status", "True"}})}));
+}
+
+void start(Site& site, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) site.add(name);
+  site.rig.start();
+  site.run();
+}
+
+void add_kubeflow_user(Site& site) {
+  site.cluster.put(Site::key("Workspace", "lab"),
+                   R"({"spec": {"kind": "any", "podTemplate": {"volumes": {"home": "claim-devworkspace"}}}})"_json);
+}
+
+struct Cost {
+  std::size_t decisions;
+  std::size_t records;
+};
+
+template <class Act>
+Cost cost_of(Site& site, Act act) {
+  const Cost before{site.rig.decisions(), site.rig.journal.records.size()};
+  act();
+  site.run();
+  const std::size_t decisions = site.rig.decisions() - before.decisions;
+  return {decisions, site.rig.journal.records.size() - before.records};
+}
+
+// Two workspaces use the claim "ours". Half of the rest share their namespace, and half use that name elsewhere.
+// One in fifty of them runs, which keeps this test quick; a stopped one asks its claim's actor just the same.
+std::vector<Cost> costs_among(int count) {
+  Site site;
+  site.cluster.put(Site::key("DevWorkspaceOperatorConfig", "ours"),
+                   Json().with_path("config.workspace.pvcName", "ours"));
+  const Json configured = with_attribute("devworkspace-config", R"({"name": "ours", "namespace": "team"})"_json);
+  site.add("ada", configured);
+  site.add("bob", configured);
+  site.add("cyd");
+  for (int index = 0; index < count - 3; ++index) {
+    const bool near = index % 2 == 0;
+    const Key key("DevWorkspace", near ? "team" : fmt::format("far-{}", index / 20), fmt::format("w{}", index));
+    site.add(key, (near ? Json() : configured).with_path("spec.started", index % 100 < 2));
+  }
+  site.rig.start();
+  site.run(10s);
+  REQUIRE(site.phase("ada") == "Running");
+
+  std::vector<Cost> costs;
+  costs.push_back(cost_of(site, [&] { site.terminate(Site::claim("ours")); }));
+  REQUIRE(site.phase("ada") == "Starting");
+  costs.push_back(
+      cost_of(site, [&] { site.cluster.patch(Site::claim("ours"), R"({"metadata": {"finalizers": null}})"_json); }));
+  REQUIRE(site.phase("ada") == "Running");
+  costs.push_back(cost_of(site, [&] { site.cluster.remove(Site::workspace("cyd")); }));
+  REQUIRE(site.get(Site::key("Job", "cleanup-cyd")));
+  return costs;
+}
+
+}  // namespace
+
+TEST_CASE("deleting a claim, or one of its users, costs the same among 10 and among 5,000 workspaces") {
+  const std::vector<Cost> few = costs_among(10);
+  const std::vector<Cost> many = costs_among(5000);
+  for (std::size_t step = 0; step < few.size(); ++step) {
+    CAPTURE(step);
+    CHECK(few[step].decisions > 0);
+    CHECK(many[step].decisions == few[step].decisions);
+    CHECK(many[step].records == few[step].records);
+  }
+}
+
+TEST_CASE("a workspace's own claim is as large as its declared volumes") {
+  const auto [volumes, size] = GENERATE(table<std::string, std::string>({
+      {R"([])", "4Gi"},
+      {R"([{}])", "4Gi"},
+      {R"([{"size": "1536Mi"}, {"size": "2Gi"}])", "3584Mi"},
+      {R"([{"size": "1G"}, {"size": "500M"}])", "1500000000"},
+      {R"([{"size": "1Gi"}, {"size": "9Gi", "ephemeral": true}])", "1Gi"},
+      {R"([{"size": "10Gi"}, {}])", "4Gi"},
+      {R"([{"size": "11Gi"}, {}])", "11Gi"},
+  }));
+  Items components;
+  for (const Json& volume : parse_json(volumes).items()) components.push_back(Json::object({{"volume", volume}}));
+  CHECK(own_claim_size(Json::object({{"components", components}}), "10Gi", "4Gi") == size);
+}
+
+TEST_CASE("users that start together get one claim") {
+  Site site;
+  start(site, {"ada", "bob", "cyd"});
+  CHECK(site.count("create PersistentVolumeClaim") == 1);
+  CHECK(site.phase("cyd") == "Running");
+}
+
+TEST_CASE("a user whose pod alone keeps a deleted claim says so") {
+  Site site;
+  start(site, {"ada", "bob"});
+  site.add_pod("ada-1", "ada");
+  site.terminate(Site::claim());
+  site.run();
+  CHECK_THAT(site.message("ada"), Contains("this workspace's pod"));
+  CHECK_THAT(site.message("bob"), Contains("being deleted") && !Contains("this workspace's pod"));
+}
+
+TEST_CASE("a workspace's own claim is not quietly replaced, nor taken from another owner") {
+  Site site;
+  site.cluster.put(Site::claim("storage-bob"),
+                   R"({"metadata": {"ownerReferences": [{"uid": "x", "controller": true}]}})"_json);
+  site.add("ada", own_storage());
+  site.add("bob", own_storage());
+  start(site, {});
+  CHECK(is_controlled_by(site.get(Site::claim("storage-ada")), site.get(Site::workspace("ada"))));
+  CHECK_THAT(site.message("bob"), Contains("storage-bob") && Contains("someone else"));
+
+  site.add_pod("ada-1", "ada",
+               R"({"spec": {"volumes": [{"persistentVolumeClaim": {"claimName": "storage-ada"}}]}})"_json);
+  site.run();
+  site.cluster.remove(Site::claim("storage-ada"));
+  site.run();
+  CHECK(site.phase("ada") == "Failed");
+  CHECK_FALSE(site.get(Site::claim("storage-ada")));
+}
+
+TEST_CASE("users that are deleted within a moment of each other take the claim, and run no Job") {
+  Site site;
+  start(site, {"ada", "bob"});
+  site.cluster.remove(Site::workspace("ada"));
+  site.run(1s);
+  site.cluster.remove(Site::workspace("bob"));
+  site.run();
+  CHECK(site.cluster.keys("DevWorkspace").empty());
+  CHECK_FALSE(site.get(Site::claim()));
+  CHECK(site.count("create Job") == 0);
+  CHECK(site.rig.decisions_that_replay_differently().empty());
+}
+
+TEST_CASE("the live check saves a claim whose new user the watch has not shown yet") {
+  const bool kubeflow = GENERATE(false, true);
+  Site site(kubeflow);
+  start(site, {"ada"});
+  site.cluster.remove(Site::workspace("ada"));
+  site.rig.hold_turns = true;
+  site.rig.run();
+  site.rig.held_sources = {kubeflow ? "workspaces" : "devworkspaces"};
+  site.rig.hold_turns = false;
+  kubeflow ? add_kubeflow_user(site) : site.add("bob");
+  site.run(1min);
+  CHECK(site.count("list") > 1);
+  CHECK(site.get(Site::claim()));
+  CHECK_FALSE(site.get(job()));
+
+  site.rig.held_sources.clear();
+  site.run();
+  CHECK(site.get(Site::claim()));
+  CHECK(site.get(job()));
+}
+
+TEST_CASE("a claim is kept until every system that is installed has declared") {
+  Site site(true);
+  site.rig.held_sources = {"workspaces"};
+  start(site, {"ada"});
+  site.cluster.remove(Site::workspace("ada"));
+  site.run(1min);
+  CHECK(site.get(Site::claim()));
+  CHECK(site.count("list") == 0);
+
+  site.rig.engine().set_absent(workspaces_system(), true);
+  site.run();
+  CHECK_FALSE(site.get(Site::claim()));
+  CHECK(site.count("list Workspace") == 0);
+}
+
+TEST_CASE("a claim that cannot be listed for or deleted stays, and goes when it can") {
+  const Verb verb = GENERATE(Verb::list, Verb::remove);
+  Site site;
+  start(site, {"ada"});
+  site.cluster.refuse = [&](const Effect& effect) -> std::optional<Outcome> {
+    if (effect.verb != verb || effect.slot.starts_with("Deployment")) return std::nullopt;
+    return Outcome{.code = 403, .reason = "Forbidden", .message = "not you"};
+  };
+  site.cluster.remove(Site::workspace("ada"));
+  site.run(1min);
+  CHECK(site.get(Site::claim()));
+  CHECK(site.phase("ada") == (verb == Verb::remove ? "Error" : "Terminating"));
+  CHECK(site.count("list") < 30);
+  site.cluster.refuse = nullptr;
+  site.run(2min);
+  CHECK_FALSE(site.get(Site::claim()));
+  CHECK_FALSE(site.get(Site::workspace("ada")));
+}
+
+TEST_CASE("the Job waits for the workspace's pod, and runs where the claim is mounted") {
+  Site site;
+  start(site, {"ada", "bob"});
+  site.add_pod("ada-1", "ada");
+  site.add_pod("bob-1", "bob", R"({"spec": {"nodeName": "south"}})"_json);
+  site.cluster.remove(Site::workspace("ada"));
+  site.run(10s);
+  CHECK_FALSE(site.get(Site::key("Deployment", "ada")));
+  CHECK_FALSE(site.get(job()));
+  site.cluster.remove(Site::key("Pod", "ada-1"));
+  site.run();
+  CHECK_THAT(site.get(job()).get("spec.template.spec.affinity").dump(), Contains(R"(["south"])"));
+}
+
+TEST_CASE("a Job that is out of retries is an Error, which does not end the finalizing") {
+  Site site;
+  start(site, {"ada", "bob"});
+  site.cluster.remove(Site::workspace("ada"));
+  site.run();
+  site.cluster.patch(job(), ended("Failed"));
+  site.run();
+  CHECK(site.phase("ada") == "Error");
+  CHECK_THAT(site.condition("ada", "Error")["message"].string(), Contains("cleanup-ada"));
+
+  SECTION("deleting the Job runs another") {
+    site.cluster.remove(job());
+    site.run();
+    CHECK(site.phase("ada") == "Terminating");
+    site.cluster.patch(job(), ended("Complete"));
+  }
+  SECTION("it is abandoned when the last user goes") { site.cluster.remove(Site::workspace("bob")); }
+  SECTION("or when the namespace does") { site.terminate(Key("Namespace/team")); }
+  site.run();
+  CHECK_FALSE(site.get(Site::workspace("ada")));
+}
+
+TEST_CASE("Che's own claim is used where it exists, is cleaned, and is never deleted") {
+  Site site;
+  site.cluster.put(Site::claim("claim-che-workspace"), Json::object());
+  start(site, {"ada"});
+  CHECK(site.get(Site::key("Deployment", "ada")).get("spec.template.spec.volumes").find("name", "claim-che-workspace"));
+  site.cluster.remove(Site::workspace("ada"));
+  site.run();
+  site.cluster.patch(job(), ended("Complete"));
+  site.run();
+  CHECK_FALSE(site.get(Site::workspace("ada")));
+  CHECK(site.cluster.only("PersistentVolumeClaim") == Site::claim("claim-che-workspace"));
+}
+
+}  // namespace reckon::devworkspace
