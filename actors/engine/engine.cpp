@@ -22,6 +22,11 @@ bool has_new_spec(const Fact& before, const Fact& after) {
 
 }  // namespace
 
+bool has_actors_for(const System& system, const Source& source) {
+  return std::any_of(system.kinds.begin(), system.kinds.end(),
+                     [&](const ActorKind* kind) { return !kind->on_demand && kind->subject == &source; });
+}
+
 Engine::Engine(EngineOptions options, const EnginePorts& ports)
     : options_(std::move(options)),
       ports_(ports),
@@ -145,13 +150,24 @@ void Engine::on_completeness() {
   }
 }
 
-void Engine::on_served(const Source& optional, bool served) {
-  Fact& latest = served_[optional.id];
+void Engine::on_served(const Source& source, bool served) {
+  Fact& latest = served_[source.id];
   const Json body = Json::object({{"served", served}});
   if (latest && latest->body == body) return;
   const Fact before = std::exchange(
-      latest, ledger_.append({.type = RecordType::served, .topic = std::string(optional.id), .body = body}));
-  publish(optional.served_topic(), before, latest, latest->seq, Urgency::backlog);
+      latest, ledger_.append({.type = RecordType::served, .topic = std::string(source.id), .body = body}));
+  publish(source.served_topic(), before, latest, latest->seq, Urgency::backlog);
+
+  // CRDs may be uninstalled while we run, and installed again.
+  for (const Running& running : systems_) {
+    const auto may_have_objects = [&](const Feed* feed) {
+      const auto found = served_.find(feed->source().id);
+      return has_actors_for(*running.system, feed->source()) &&
+             (found == served_.end() || found->second->body["served"].boolean());
+    };
+    if (has_actors_for(*running.system, source))
+      set_absent(*running.system, std::none_of(running.feeds.begin(), running.feeds.end(), may_have_objects));
+  }
 }
 
 void Engine::owe_declaration(Actor& actor, Running& running) {

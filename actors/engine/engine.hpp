@@ -73,7 +73,7 @@ class Engine final : Feed::Listener {
   bool restore_actor(const Key& key, const Json& saved);
   void on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) override;
   void on_completeness() override;
-  void on_served(const Source& optional, bool served) override;
+  void on_served(const Source& source, bool served) override;
   void owe_declaration(Actor& actor, Running& running);
   void declare_if_paid(Running& running);
   void on_tally(const Key& key, Seq cause);
@@ -118,7 +118,7 @@ class Engine final : Feed::Listener {
   std::map<std::string_view, std::pair<const ActorKind*, std::uint32_t>> kinds_;  // With the bits of their systems.
   std::uint32_t ready_systems_ = 0;
   Fact start_;
-  std::map<std::string_view, Fact> served_;  // By the id of an optional source.
+  std::map<std::string_view, Fact> served_;  // By the id of a source that is optional, or has been missed.
 
   std::size_t deciding_ = 0;
   std::size_t open_requests_ = 0;
@@ -127,6 +127,8 @@ class Engine final : Feed::Listener {
   TimerId dispatch_timer_{};
   bool draining_ = false;
 };
+
+bool has_actors_for(const System& system, const Source& source);  // Whether each of its objects has one.
 
 inline constexpr std::string_view actor_prefix = "actor ";  // Of a checkpoint entry; the actor's key follows.
 inline std::string declared_topic(const System& system) { return "declared:" + std::string(system.name); }

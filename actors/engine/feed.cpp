@@ -174,6 +174,7 @@ void Feed::list_ended(std::string_view version) {
 void Feed::caught_up() { set_served(true); }
 
 void Feed::unserved() {
+  if (!source_.optional && std::exchange(served_, false)) listener_.on_served(source_, false);
   if (!source_.optional || (complete_ && !served_)) return;
   list_began();
   drop_unlisted({});
@@ -182,8 +183,7 @@ void Feed::unserved() {
 
 // Either way, all that there is to know is now known.
 void Feed::set_served(bool served) {
-  served_ = served;
-  if (source_.optional) listener_.on_served(source_, served);
+  if (std::exchange(served_, served) != served || source_.optional) listener_.on_served(source_, served);
   set_complete(true);
 }
 

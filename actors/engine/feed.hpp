@@ -21,7 +21,7 @@ class Feed final : public Inlet {
     // Either fact may be null. `cause` is the record that tells of the change.
     virtual void on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) = 0;
     virtual void on_completeness() = 0;
-    virtual void on_served(const Source& optional, bool served) = 0;
+    virtual void on_served(const Source& source, bool served) = 0;
   };
 
   // `excluded` are the namespaces that a feed of all namespaces leaves out.

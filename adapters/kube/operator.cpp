@@ -78,11 +78,7 @@ void Operator::on_discovery(Watched& watched, const std::vector<Availability>& r
   };
   // A system with some of its CRDs may have objects that use what others share, though it cannot run.
   const auto may_have_objects = [&](const Availability& one) {
-    const auto is_about_it = [&](const ActorKind* kind) {
-      return !kind->on_demand && kind->subject == &feeds[&one - resources.data()]->source();
-    };
-    const auto& kinds = watched.system->kinds;
-    return one.state != State::absent && std::any_of(kinds.begin(), kinds.end(), is_about_it);
+    return one.state != State::absent && has_actors_for(*watched.system, feeds[&one - resources.data()]->source());
   };
   engine_.set_absent(*watched.system, std::none_of(resources.begin(), resources.end(), may_have_objects));
   watched.doubt.clear();
