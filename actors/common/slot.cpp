@@ -105,16 +105,15 @@ bool Slot::is_due(const Json& intent) {
   if (note("done") == fresh) return false;
   Instant retry_at = from_unix_micros(note("retryAt").integer());
   const bool clock_went_back = retry_at > view_.now + 2 * longest_refused_wait;
-  if (note("intent") != fresh) retry_at = std::min(retry_at, from_unix_micros(note("restUntil").integer()));
+  if (note("intent") != fresh) {
+    retry_at = std::min(retry_at, from_unix_micros(note("restUntil").integer()));
+    note("refused", {});  // That was the verdict on another request.
+  }
   if (retry_at > view_.now && !clock_went_back) {
     decision_.wake_by(retry_at);
     return false;
   }
-  if (note("intent") != fresh) {
-    // What the server said of another request is no verdict on this one, nor on the read that may come first.
-    note("refused", {});
-    note("retryAt", {});
-  }
+  if (note("intent") != fresh) note("retryAt", {});  // Or the request would wait, after the read that may come first.
   note("intent", fresh);
   return true;
 }

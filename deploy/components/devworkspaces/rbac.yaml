@@ -9,7 +9,7 @@ rules:
   - {apiGroups: [workspace.devfile.io], resources: [devworkspaces/finalizers], verbs: [update]}
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceroutings/finalizers], verbs: [update]}
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceoperatorconfigs], verbs: [list, watch]}
-  - {apiGroups: [""], resources: [events, namespaces, pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [events, namespaces, pods, secrets], verbs: [list, watch]}
   # These go only with their owner, by garbage collection.
   - {apiGroups: [""], resources: [configmaps, serviceaccounts], verbs: [get, list, watch, create, patch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch]}
