@@ -7,6 +7,7 @@
 #include "actors/devworkspace/ask_pass_actor.hpp"
 #include "actors/devworkspace/cleanup.hpp"
 #include "actors/devworkspace/identity.hpp"
+#include "actors/devworkspace/labelled.hpp"
 #include "actors/devworkspace/lifecycle.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/storage.hpp"
@@ -55,6 +56,7 @@ Wants wants(const View& view) {
   const bool leaving = is_terminating(workspace);
   if (!leaving && has_finalizer(workspace, rbac_finalizer)) want_ask_pass(view, wants);
   if (!leaving && !is_started(workspace)) return wants;
+  if (!leaving) wants.topics.push_back(labelled_topic(ns));
   want_namespace_overrides(view, wants);
   for (const Json& pod : leaving ? pods_of_job(view, cleanup_job_name(id)) : pods_of_deployment(view, id))
     wants.topics.push_back(warning_topic(object_uid(pod)));

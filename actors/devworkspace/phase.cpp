@@ -8,6 +8,7 @@
 #include "actors/devfile/resolve.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
 #include "actors/devworkspace/identity.hpp"
+#include "actors/devworkspace/labelled.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/storage.hpp"
 #include "actors/devworkspace_access/access.hpp"
@@ -67,13 +68,8 @@ Progress progress_of(const Child& child, const ChildState& state) {
 Progress resolve_phase(Start& start) {
   Resolved resolved = resolve(start.workspace, start.config);
   if (!resolved.problem.empty()) return Progress::failed(resolved.problem, bad_request);
-  for (const std::string_view field : {"serviceAccount.serviceAccountName", "serviceAccount.disableCreation"}) {
-    const Json value = start.setting(field);
-    if (value.boolean() || !value.str().empty()) {
-      return Progress::failed(fmt::format("This version of reckon does not support the config's workspace.{}", field),
-                              bad_request);
-    }
-  }
+  if (std::string problem = labelled_problem(start.view); !problem.empty())
+    return Progress::failed(std::move(problem), bad_request);
   start.devfile = resolved.devfile;
   start.warnings.insert(start.warnings.end(), resolved.warnings.begin(), resolved.warnings.end());
   return Progress::ready("The devfile is complete");

@@ -22,14 +22,16 @@ std::vector<std::string> topics_of_pod(const Json& pod) {
   return topics;
 }
 
-// Keeps a pod's claims by name, and only those of its containers that will not come right by themselves.
+// Keeps a pod's claims by name, its node once it has mounted them, and only those of its containers that will not come
+// right by themselves.
 Json reduce_pod(const Json& pod) {
   Items claims;
   for (const Json& volume : pod.get("spec.volumes").items()) {
     const Json claim = volume.get("persistentVolumeClaim.claimName");
     if (claim && !Json(claims).contains(claim)) claims.push_back(claim);
   }
-  return pod.with("spec", Json::object({{"nodeName", pod.get("spec.nodeName")}, {"claims", claims}}))
+  const Json node = pod.get("status.phase") == "Running" ? pod.get("spec.nodeName") : Json();
+  return pod.with("spec", Json::object({{"nodeName", node}, {"claims", claims}}))
       .with("status", Json::object({{"phase", pod.get("status.phase")}, {"stuck", stuck_containers(pod)}}));
 }
 

@@ -4,6 +4,7 @@
 #include "actors/common/restart_policy.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
 #include "actors/devworkspace/devworkspace.hpp"
+#include "actors/devworkspace/labelled.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace_access/access.hpp"
 #include "actors/devworkspace_routing/routing.hpp"
@@ -30,7 +31,7 @@ std::vector<const Source*> sources_for(const Json& /*settings*/) {
                                  &operator_config_source(),
                                  &namespace_source(),
                                  &namespaced_config_source()};
-  for (const std::vector<const Source*>& more : {routing_sources(), access_sources()})
+  for (const std::vector<const Source*>& more : {routing_sources(), access_sources(), labelled_sources()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }

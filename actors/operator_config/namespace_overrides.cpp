@@ -53,7 +53,10 @@ const Source& namespace_source() {
       .id = "devworkspace/namespaces",
       .resource = {"v1", "Namespace", "namespaces", false},
       .shape = Json().with_path("metadata.annotations", only(node_selector_annotation, tolerations_annotation)),
-      .refine = [](const Json& object) { return object.get("metadata.annotations").empty() ? Json() : object; }};
+      // A terminating one matters too, since no cleanup Job can be made there.
+      .refine = [](const Json& object) {
+        return object.get("metadata.annotations").empty() && !is_terminating(object) ? Json() : object;
+      }};
   return source;
 }
 

@@ -181,7 +181,12 @@ TEST_CASE("a claim is kept until every system that is installed has declared") {
   CHECK(site.get(Site::claim()));
   CHECK(site.count("list") == 0);
 
-  site.rig.engine().set_absent(workspaces_system(), true);
+  SECTION("the other's CRDs were never installed") { site.rig.engine().set_absent(workspaces_system(), true); }
+  SECTION("or have been uninstalled") {
+    for (Feed* feed : site.rig.engine().feeds_of(workspaces_system())) {
+      if (feed->source().resource.api_version.starts_with("kubeflow.org/")) feed->unserved();
+    }
+  }
   site.run();
   CHECK_FALSE(site.get(Site::claim()));
   CHECK(site.count("list Workspace") == 0);
