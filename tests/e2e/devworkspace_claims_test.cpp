@@ -38,7 +38,9 @@ constexpr const char* surroundings = R"(
 
 // Also gives the user "reckon" what deploy/ grants for this system, so that those grants are tested too.
 void install_devworkspaces(Client& client) {
-  for (const Json& crd : client.apply_file(source_path("deploy/crds/devworkspaces/crds.yaml"))) {
+  const std::string crds = source_path("deploy/crds/devworkspaces/crds.yaml");
+  for (const Json& crd : parse_yaml_documents(read_file(crds), crds).at(0)["items"].items()) {
+    client.apply(crd);
     const Key all(crd.get("spec.names.kind").str(), "", "");
     eventually("the CRD is served", [&] { return client.send({.path = client.path(all)}).code == 200; });
   }
