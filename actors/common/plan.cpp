@@ -149,19 +149,20 @@ bool Plan::publish(const Json& status, Duration hold) {
     const Json answered = digest(publishing.result()->answer->body["status"]);
     const bool altered = answered != publishing.note("sent");
     publishing.note("had", altered ? answered : Json());
-    publishing.note("holdUntil", altered ? Json(unix_micros(view_.now + rest_after_altered_status)) : Json());
+    publishing.note("heldSince", altered ? Json(unix_micros(view_.now)) : Json());
   }
   if (live == status || (publishing.note("sent") == wanted && publishing.note("had") == digest(live))) {
     publishing.settle();
-    publishing.note("holdUntil", {});
+    publishing.note("heldSince", {});
     if (live == status) publishing.note("sent", {});
     return true;
   }
-  if (hold > 0s || publishing.note("had")) {
-    publishing.note("holdUntil", publishing.note("holdUntil").or_else(unix_micros(view_.now + hold)));
-    const Instant until = from_unix_micros(publishing.note("holdUntil").integer());
-    if (until > view_.now && until <= view_.now + std::max(hold, rest_after_altered_status)) {
-      wake_by(until);
+  if (publishing.note("had")) hold = std::max(hold, rest_after_altered_status);
+  if (hold > 0s) {
+    publishing.note("heldSince", publishing.note("heldSince").or_else(unix_micros(view_.now)));
+    const Instant since = from_unix_micros(publishing.note("heldSince").integer());
+    if (since <= view_.now && view_.now < since + hold) {
+      wake_by(since + hold);
       return false;
     }
   }

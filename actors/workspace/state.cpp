@@ -42,7 +42,7 @@ std::string warning_about(const View& view, const Json& object) {
 State without_pod(const View& view, const Json& stateful_set) {
   const std::string warning = warning_about(view, stateful_set);
   if (!warning.empty()) return {"Error", "The StatefulSet has no pod. " + warning};
-  return {"Unknown", "Waiting for the StatefulSet to make its pod", true};
+  return {"Unknown", "Waiting for the StatefulSet to make its pod", true, true};
 }
 
 State while_not_ready(const View& view, const Json& pod) {
@@ -52,7 +52,7 @@ State while_not_ready(const View& view, const Json& pod) {
   if (const std::string warning = warning_about(view, pod); !warning.empty())
     return {"Error", "The pod is not ready. " + warning};
   const std::string_view phase = pod.get("status.phase").str();
-  if (phase == "Pending") return {"Pending", "The pod is starting", true};
+  if (phase == "Pending") return {"Pending", "The pod is starting", true, true};
   return {"Unknown", fmt::format("The pod is {} but not ready, for no known reason", phase), true};
 }
 
@@ -88,19 +88,18 @@ Revision revision_of(const Json& pod, const ChildState& stateful_set) {
 State state_of(const View& view, const ChildState& stateful_set, const Json& pod) {
   const bool paused = view.object().get("spec.paused").boolean();
   if (!pod) return paused ? State{"Paused", "The Workspace is paused"} : without_pod(view, stateful_set.live);
-  if (paused || is_terminating(pod)) return {"Terminating", "The pod is stopping"};
+  if (paused || is_terminating(pod)) return {"Terminating", "The pod is stopping", false, !paused};
   if (is_ready(pod) && scheduling_failure(pod).empty()) {
     const Revision revision = revision_of(pod, stateful_set);
     if (revision == Revision::current) return {"Running", "The Workspace is running"};
-    return {"Pending", "Waiting for a pod of the new revision", revision == Revision::unknown};
+    return {"Pending", std::string(awaiting_revision), revision == Revision::unknown};
   }
   State state = while_not_ready(view, pod);
   // A pod that has started has its volumes, whatever becomes of their claims.
   if (pod.get("status.phase").str() != "Pending") return state;
   const std::string claim =
       claim_in_the_way(view, !is_scheduled(pod) && state.message.find("unbound") != std::string::npos);
-  if (!claim.empty()) state.message = fmt::format("{}. {}", claim, state.message);
-  return state;
+  return claim.empty() ? state : State{state.name, fmt::format("{}. {}", claim, state.message), state.passing};
 }
 
 }  // namespace reckon::workspace

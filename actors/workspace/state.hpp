@@ -14,7 +14,10 @@ struct State {
   std::string_view name;
   std::string message;
   bool passing = false;  // Likely to change again within moments.
+  bool routine = false;  // A step that every replacement of a pod goes through.
 };
+
+inline constexpr std::string_view awaiting_revision = "Waiting for a pod of the new revision";
 
 enum class Revision : std::uint8_t { current, outdated, unknown };
 

@@ -20,6 +20,8 @@ namespace {
 
 // How long a passing state is held back. Most starts are over by then, and write their status once.
 constexpr Duration status_hold = 3s;
+// Once the status says that a pod is being replaced, the steps on the way to the new one add little.
+constexpr Duration replacement_hold = 20s;
 
 Wants wants(const View& view) {
   const Json workspace = view.object();
@@ -174,13 +176,15 @@ class Turn {
     } else {
       forget_activity(plan_);
     }
-    if (plan_.publish(status_, may_hold(state, pod) ? status_hold : 0s)) pause_if_idle(view_, plan_);
+    if (plan_.publish(status_, hold_for(state, pod))) pause_if_idle(view_, plan_);
   }
 
   // The end of a run is never held back, or the next run could pass for the same one.
-  bool may_hold(const State& state, const Json& pod) const {
+  Duration hold_for(const State& state, const Json& pod) const {
     const std::string_view before = published_["state"].str();
-    return state.passing && (before == "Running" ? is_ready(pod) : before != "Error" && before != "Paused");
+    if (published_["stateMessage"].str() == awaiting_revision && state.routine) return replacement_hold;
+    const bool may_hold = before == "Running" ? is_ready(pod) : before != "Error" && before != "Paused";
+    return state.passing && may_hold ? status_hold : 0s;
   }
 
   void enter(const State& state) {

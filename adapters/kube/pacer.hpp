@@ -10,23 +10,23 @@ namespace reckon {
 //
 // Being woken, with cold caches, costs more CPU than handling a watch event does. So after a whole second of frequent
 // wake-ups the loop lets events gather, and it goes back to answering at once when its naps mostly gather nothing.
-// A nap is a fraction of what the API server takes to answer: a busy server hides a long one.
+// A nap is half of what the API server takes to answer: a busy server hides a long one.
 class Pacer {
  public:
   static constexpr Duration shortest_nap = 5ms;
-  static constexpr Duration longest_nap = 100ms;
+  static constexpr Duration longest_nap = 200ms;
 
   bool pacing() const { return busy_for_ >= busy_before_pacing; }
-  Duration nap() const { return std::clamp(round_trip_ / 4, shortest_nap, longest_nap); }
+  Duration nap() const { return std::clamp(round_trip_ / 2, shortest_nap, longest_nap); }
 
   // Reports the end of a sleep or a nap, and whether there was then something to do.
   void woke(Duration now, bool found_work) {
-    if (now - window_start_ >= std::max(shortest_window, 12 * nap())) close_window(now);
+    if (now - window_start_ >= std::max(shortest_window, 8 * nap())) close_window(now);
     ++(found_work ? useful_ : wasted_);
   }
 
   // One very slow answer, as from a hanging webhook, must not count for many.
-  void answered_after(Duration round_trip) { round_trip_ += (std::min(round_trip, 8 * longest_nap) - round_trip_) / 8; }
+  void answered_after(Duration round_trip) { round_trip_ += (std::min(round_trip, 4 * longest_nap) - round_trip_) / 8; }
 
  private:
   static constexpr Duration shortest_window = 250ms;
