@@ -103,7 +103,7 @@ TEST_CASE("a leader whose connections fall into a black hole makes new ones", "[
   check_survives_black_hole(box, lease_flags(box, "4s", "3s", "500ms"));
 }
 
-// With no Lease to renew, only the watches' silence gives it away.
+// With no Lease to renew, it takes longer to notice.
 TEST_CASE("time to notice a black hole at rest", "[.measure]") {
   Sandbox box;
   check_survives_black_hole(box, {});
@@ -114,8 +114,10 @@ TEST_CASE("a storm of 429s delays Workspaces, and neither fails nor doubles any"
   Sandbox box;
   add_workspaces(box, count);
   std::optional<Temporary> throttle(std::in_place, box.client, from_yaml(throttle_text));
-  eventually("the throttle is in force",
-             [&] { return !box.client.get(Key("FlowSchema/throttled")).get("status.conditions").empty(); });
+  eventually("the throttle is in force", [&] {
+    return box.client.get(Key("FlowSchema/throttled")).get("status.conditions").find("type", "Dangling")["status"] ==
+           "False";
+  });
 
   const ControlPlane::Mark mark = box.plane.mark();
   Operator reckon(box.plane, {.await_ready = false});

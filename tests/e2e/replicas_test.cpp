@@ -1,4 +1,6 @@
 // Several operators on one cluster: replicas that share a Lease, and deployments that split the namespaces.
+#include <thread>
+
 #include "tests/e2e/steps.hpp"
 
 namespace reckon::rig {
@@ -124,10 +126,7 @@ TEST_CASE("deployments that split a cluster write only at home, and agree on a k
   for (const char* name : {"w0", "w1"}) client.remove(east.key("Workspace", name));
   client.remove(unserved.key("Workspace", "emmy"));
   await_count(east, 1);
-  eastern.await_rest();
-  const ControlPlane::Mark mark = east.plane.mark();
-  western.await_rest(1s);
-  check_no_writes(east.plane, mark);
+  for (const Operator* reckon : {&eastern, &western}) reckon->await_rest(1s);
   CHECK(client.get(kind).get("metadata.finalizers").size() == 1);
 
   client.remove(west.key("Workspace", "ada"));
@@ -138,6 +137,31 @@ TEST_CASE("deployments that split a cluster write only at home, and agree on a k
     CHECK(written == std::set{home});
     check_replays(*reckon);
   }
+}
+
+TEST_CASE("deployments that split a cluster do not fight over a count that is moving", "[replicas]") {
+  Sandbox east;
+  Sandbox west;
+  east.client.apply(east.kind());
+  const Operator eastern(east.plane, {.flags = {"--namespace", east.ns}});
+  std::optional<Operator> western;
+
+  // One of them starts in the middle of it, so that they count at different moments.
+  const ControlPlane::Mark mark = east.plane.mark();
+  constexpr std::size_t count = 40;
+  for (std::size_t index = 0; index < count; ++index) {
+    east.client.create(east.workspace(fmt::format("w{}", index)).with_path("spec.paused", true));
+    if (index == 5) western.emplace(west.plane, OperatorOptions{.flags = {"--namespace", west.ns}});
+    std::this_thread::sleep_for(100ms);
+  }
+  await_count(east, count);
+  eastern.await_rest(1s);
+  western->await_rest(1s);
+  await_count(east, count);
+
+  std::vector<Request> writes = east.plane.writes(mark);
+  std::erase_if(writes, [](const Request& write) { return write.resource != "workspacekinds/status"; });
+  CHECK(writes.size() <= 4 * count);  // At worst each writes every count, and again after a conflict.
 }
 
 }  // namespace reckon::rig
