@@ -7,6 +7,7 @@
 
 #include "actors/claim/users.hpp"
 #include "actors/common/plan.hpp"
+#include "actors/common/stamp.hpp"
 #include "events/object.hpp"
 
 namespace reckon {
@@ -81,11 +82,15 @@ void decide(const View& view, Plan& plan) {
 
   if (!claim && !demand.wish.empty()) {
     plan.because("the claim is missing, and a user needs it");
+    const Json tried = digest(demand.wish);
+    if (plan.recall("tried") != tried) plan.forget_requests();  // What was said of one wish is not true of the next.
+    plan.remember("tried", tried);
     const ChildState made = plan.ensure({.kind = &made_once,
                                          .name = std::string(view.key.name()),
                                          .object = parse_json(demand.wish),
                                          .ownerless = true});
-    if (!made.problem.empty()) plan.answer(answer.with("problem", made.problem).with("refused", made.refused));
+    if (!made.problem.empty())
+      plan.answer(answer.with("problem", made.problem).with("refused", made.refused).with("tried", tried));
   } else if (claim && state != ClaimState::terminating && demand.left && demand.users == 0) {
     const std::string problem = release(view, plan);
     // A refusal stands while the next live check is under way.
@@ -94,6 +99,7 @@ void decide(const View& view, Plan& plan) {
   } else {
     plan.forget_requests();
     plan.remember("problem", {});
+    plan.remember("tried", {});
     plan.because(demand.users == 0 ? fmt::format("the claim is {}", name)
                                    : fmt::format("the claim is {}, with {} user{}", name, demand.users,
                                                  demand.users == 1 ? "" : "s"));
@@ -140,13 +146,14 @@ ClaimState claim_state(const View& view, const Key& claim) {
   return found == state_names.end() ? ClaimState::missing : static_cast<ClaimState>(found - state_names.begin());
 }
 
-ClaimReport claim_report(const View& view, const Key& claim) {
+ClaimReport claim_report(const View& view, const Key& claim, const Json& wish) {
   const Json answer = view.answer_of(claim);
+  const Json trouble = !answer["tried"] || answer["tried"] == digest(wish.dump()) ? answer : Json();
   return {.state = claim_state(view, claim),
           .owner_uid = answer["owner"].string(),
           .awaits_pods = answer["awaitsPods"].boolean(),
-          .problem = answer["problem"].string(),
-          .refused = answer["refused"].boolean()};
+          .problem = trouble["problem"].string(),
+          .refused = trouble["refused"].boolean()};
 }
 
 std::string claim_kept_topic(const Key& claim) { return "kept:" + claim.text(); }

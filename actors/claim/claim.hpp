@@ -33,7 +33,8 @@ struct ClaimReport {
   std::string problem;       // Why it cannot be made, or deleted.
   bool refused = false;      // The problem is that the server rejects the wish.
 };
-ClaimReport claim_report(const View& view, const Key& claim);
+// A problem in making the claim is reported only to those whose `wish` was tried.
+ClaimReport claim_report(const View& view, const Key& claim, const Json& wish = {});
 
 // Only those who leave hear whether others stay, so that a departure wakes no user.
 std::string claim_kept_topic(const Key& claim);

@@ -120,16 +120,38 @@ class Convergence {
     return Json::array({owner_reference(plan_.subject_source().resource, owner_)});
   }
 
+  void look(std::string_view name) {
+    if (slot_.is_due(wanted_) && (child_.ownerless || plan_.read_subject())) slot_.read(source_, key_for(name));
+  }
+
+  // It has no owner at all, and its stamp says that it was rendered from some generation of ours.
+  bool is_our_orphan(const Json& live) const {
+    if (child_.ownerless || is_terminating(owner_) || !live.get("metadata.ownerReferences").empty()) return false;
+    for (const auto& [short_uid, generation] : plan_.sources().members()) {
+      if (object_uid(owner_).starts_with(short_uid)) return Stamp(live).is_ahead_of(Json().with(short_uid, 0));
+    }
+    return false;
+  }
+
+  // The owner is read first, so that a deletion that orphans its children is not undone.
+  void adopt(const Fact& orphan) {
+    if (!has_looked()) return look(child_.name);
+    if (!slot_.is_due(wanted_)) return;  // The reads' intent too, so that a refusal slows both.
+    slot_.send({.verb = Verb::patch,
+                .source = std::string(source_.id),
+                .target = orphan->object,
+                .uid = std::string(object_uid(orphan->body)),
+                .version = orphan->note["version"].string(),
+                .body = Json().with_path("metadata.ownerReferences", owner_references())});
+  }
+
   void make() {
     slot_.note("done", {});  // Whatever was done has been undone.
-    if (!child_.generated && occupant(child_.name)) return report_occupant();
+    if (const Fact other = child_.generated ? nullptr : occupant(child_.name))
+      return is_our_orphan(other->body) ? adopt(other) : report_occupant();
     // A child that is missing may only have lost its label, or have gone because its owner is going. And a create
     // that failed may have been applied. Look at both before making it again.
-    if (const Json known = slot_.note("name"); known && !has_looked()) {
-      if (slot_.is_due(wanted_) && (child_.ownerless || plan_.read_subject()))
-        slot_.read(source_, key_for(known.str()));
-      return;
-    }
+    if (const Json known = slot_.note("name"); known && !has_looked()) return look(known.str());
     const std::string name = child_.generated ? free_name() : child_.name;
     if (!slot_.is_due(wanted_)) return;
     slot_.note("name", name);

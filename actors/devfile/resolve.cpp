@@ -18,19 +18,28 @@ std::string listed(const Names& names) {
 }
 
 // The parts of the devfile format that upstream's controller does not act on either.
-Names fields_without_effect(const Json& devfile) {
-  Names names;
-  if (!devfile.get("events.postStop").empty()) names.emplace_back("events.postStop");
+struct WithoutEffect {
+  Names warned;
+  Names noticed;
+};
+
+WithoutEffect fields_without_effect(const Json& devfile) {
+  WithoutEffect idle;
+  if (!devfile.get("events.postStop").empty()) idle.warned.emplace_back("events.postStop");
   for (const Json& component : devfile["components"].items()) {
-    const auto add = [&](std::string_view what) {
+    const auto add = [&](Names& names, std::string_view what) {
       names.push_back(fmt::format("{} {}", what, cite(component["name"].str())));
     };
-    if (component.get("container.dedicatedPod").boolean()) add("dedicatedPod of");
-    if (!component.get("container.annotation.service").empty()) add("annotation.service of");
-    if (component["image"]) add("the image component");
-    if (component["custom"]) add("the custom component");
+    if (component.get("container.dedicatedPod").boolean()) add(idle.warned, "dedicatedPod of");
+    if (!component.get("container.annotation.service").empty()) add(idle.noticed, "annotation.service of");
+    if (component["image"]) add(idle.noticed, "the image component");
+    if (component["custom"]) add(idle.noticed, "the custom component");
   }
-  return names;
+  return idle;
+}
+
+std::string no_effect(const Names& names) {
+  return fmt::format("These parts of the devfile have no effect: {}", listed(names));
 }
 
 // Attributes and annotations are free-form, and hold no references.
@@ -52,9 +61,9 @@ Resolved resolve(const Json& workspace, const Json& config) {
     return {.problem = fmt::format("This version of reckon does not support {}", listed(unbuilt))};
   }
   Resolved resolved{.devfile = workspace.get("spec.template").or_else(Json::object())};
-  if (const Names idle = fields_without_effect(resolved.devfile); !idle.empty()) {
-    resolved.warnings.push_back(fmt::format("These parts of the devfile have no effect: {}", listed(idle)));
-  }
+  const WithoutEffect idle = fields_without_effect(resolved.devfile);
+  if (!idle.warned.empty()) resolved.warnings.push_back(no_effect(idle.warned));
+  if (!idle.noticed.empty()) resolved.notice = no_effect(idle.noticed);
   Names references;
   find_variable_references(resolved.devfile, references);
   if (!references.empty()) {

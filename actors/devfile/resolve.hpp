@@ -12,6 +12,7 @@ namespace reckon::devworkspace {
 struct Resolved {
   Json devfile;                       // Flattened.
   std::vector<std::string> warnings;  // One DevWorkspaceWarning each.
+  std::string notice;                 // For an Event, since clients know no condition for it.
   std::string problem;                // Fails the workspace as a BadRequest, before it counts as resolved.
 };
 

@@ -88,6 +88,11 @@ bool is_time_for_job(const View& view, Plan& plan, const std::string& id) {
   return due <= view.now;
 }
 
+bool is_unschedulable(const View& view, std::string_view job) {
+  const std::vector<Json> pods = pods_of_job(view, job);
+  return pod_trouble(view, pods, {}) != pod_trouble(view, pods, Json::array({"FailedScheduling"}));
+}
+
 Progress await_job(const View& view, const Json& job, const Json& config) {
   const std::string_view name = object_name(job);
   const auto has = [&](std::string_view type) {
@@ -121,7 +126,10 @@ Progress remove_files(const View& view, Plan& plan, const std::string& id, const
   const ClaimReport report = claim_report(view, claim);
   // A Job that is not done goes with its workspace.
   if (report.state == ClaimState::missing || report.state == ClaimState::terminating) return Progress::ready();
-  if (!is_che_claim(claim)) {
+  if (is_che_claim(claim)) {
+    // As in upstream, which looks only for the configured claim before it runs a Job.
+    if (claim_state(view, candidate_claims(view, id, config).front()) == ClaimState::missing) return Progress::ready();
+  } else {
     leave_claim(plan, claim);
     if (!report.problem.empty()) return Progress::failed(report.problem);
     if (!is_claim_kept(view, claim))
@@ -133,6 +141,8 @@ Progress remove_files(const View& view, Plan& plan, const std::string& id, const
   const Child job = render_job(view, id, config, claim, placement);
   const ChildState state = plan.ensure(job);
   const Progress progress = progress_of(job, state);
+  // A claim that was never bound has no files, and keeps the Job from being scheduled.
+  if (report.state == ClaimState::pending && is_unschedulable(view, job.name)) return Progress::ready();
   return progress.is_ready() ? await_job(view, state.live, config) : progress;
 }
 

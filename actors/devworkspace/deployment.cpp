@@ -144,7 +144,7 @@ Progress deployment_phase(Start& start) {
     return problem.empty() ? Progress::ready("It has no container, so it needs no pod") : Progress::waiting(problem);
   }
   const Placement placement = namespace_placement(start.view);
-  if (!placement.problem.empty()) return Progress::failed(placement.problem);
+  if (!placement.problem.empty()) return Progress::failed(placement.problem).from_outside();
   add_common_mounts(start);
 
   Child deployment = render_deployment(start, placement, progress_timeout(start.config).value_or(0s));

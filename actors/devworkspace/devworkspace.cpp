@@ -31,7 +31,7 @@ void want_claims(const View& view, const std::string& id, Wants& wants) {
   const auto has_answered = [&](const Key& config) { return !view.answer_of(config).is_null(); };
   if (!std::all_of(wants.asks.begin(), wants.asks.end(), has_answered)) return;
   const Json workspace = view.object();
-  for (const Key& claim : candidate_claims(view, id, effective_config(view).config)) {
+  for (const Key& claim : candidate_claims(view, id, config_with_known_claim(view).config)) {
     wants.asks.push_back(claim);
     if (!is_terminating(workspace) || !has_finalizer(workspace, storage_finalizer)) continue;
     wants.topics.push_back(claim_kept_topic(claim));
@@ -39,6 +39,10 @@ void want_claims(const View& view, const std::string& id, Wants& wants) {
     const bool needs_job = is_claim_kept(view, claim) || is_che_claim(claim);
     if (needs_job && !view.observed(workspace_sources().jobs, view.key.ns(), cleanup_job_name(id)))
       wants.topics.push_back(mounts_topic(claim));
+  }
+  if (is_terminating(workspace)) return;
+  for (const Key& claim : mounted_claims(view, id)) {
+    if (std::find(wants.asks.begin(), wants.asks.end(), claim) == wants.asks.end()) wants.asks.push_back(claim);
   }
 }
 
@@ -54,7 +58,9 @@ Wants wants(const View& view) {
   want_access(view, bound_account(workspace, id), wants);
 
   const bool leaving = is_terminating(workspace);
-  if (!leaving && has_finalizer(workspace, rbac_finalizer)) want_ask_pass(view, wants);
+  const bool reached_storage =
+      has_finalizer(workspace, rbac_finalizer) || workspace.get("status.conditions").find("type", "StorageReady");
+  if (!leaving && reached_storage) want_ask_pass(view, wants);
   if (!leaving && !is_started(workspace)) return wants;
   if (!leaving) wants.topics.push_back(labelled_topic(ns));
   want_namespace_overrides(view, wants);
@@ -71,13 +77,17 @@ void take_chosen_id(const View& view, Plan& plan, const std::string& id) {
                                : Json::object({{"devworkspaceId", ""}, {"phase", "Failed"}, {"message", problem}}));
 }
 
+void declare_claims(const View& view, Plan& plan, const std::string& id, const Json& config) {
+  if (const Key claim = claim_in_use(view, id, config); !claim.empty()) share_claim(plan, claim);
+  for (const Key& claim : mounted_claims(view, id)) share_claim(plan, claim);
+}
+
 void decide(const View& view, Plan& plan) {
   const Json workspace = view.object();
   if (!workspace) return plan.because("it is gone");
   const std::string id = wanted_id(workspace);
-  const EffectiveConfig config = effective_config(view);
-  const Key claim = claim_in_use(view, id, config.config);
-  if (!claim.empty() && !is_terminating(workspace)) share_claim(plan, claim);
+  const EffectiveConfig config = config_with_known_claim(view);
+  if (!is_terminating(workspace)) declare_claims(view, plan, id, config.config);
   declare_access(view, plan, bound_account(workspace, id));
 
   if (is_terminating(workspace)) return finalize(view, plan, id, config.config);

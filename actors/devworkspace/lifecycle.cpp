@@ -40,6 +40,8 @@ constexpr std::array<Phase, 8> phases{{{"DevWorkspaceResolved", resolve_phase},
                                        {"DeploymentReady", deployment_phase},
                                        {"Ready", health_phase}}};
 
+std::string running_message(const Start& start) { return start.main_url.or_else("The workspace is running").string(); }
+
 Progress run_phases(Start& start, StatusDraft& status) {
   for (const Phase& phase : phases) {
     Progress progress = phase.run(start);
@@ -47,7 +49,7 @@ Progress run_phases(Start& start, StatusDraft& status) {
     if (!phase.condition.empty() && !is_unresolved) status.set(phase.condition, progress.is_ready(), progress.message);
     if (!progress.is_ready()) return progress;
   }
-  return Progress::ready(start.main_url.or_else("The workspace is running").string());
+  return Progress::ready(running_message(start));
 }
 
 Progress within_timeout(const Start& start, const StatusDraft& status, Duration timeout, Progress waiting) {
@@ -83,6 +85,25 @@ Duration hold_for_starting(std::string_view published) {
 Fact own_child(const View& view, const Source& source, const std::string& name) {
   const Fact child = view.observed(source, view.key.ns(), name);
   return child && is_controlled_by(child->body, view.object()) ? child : nullptr;
+}
+
+bool has_running_pod(const View& view, const std::string& id) {
+  const Fact deployment = own_child(view, workspace_sources().deployments, id);
+  return published_phase(view.object()) == "Running" && deployment &&
+         deployment->body.get("status.readyReplicas").integer() > 0;
+}
+
+// The status stays as it was, but for the warnings.
+void run_on(const Start& start, const std::string& cause) {
+  StatusDraft status(start.workspace["status"], start.id, start.view.now);
+  const Json conditions = start.workspace.get("status.conditions");
+  for (const Json& condition : conditions.items()) {
+    if (condition["status"] == "True" && condition["type"] != "DevWorkspaceWarning")
+      status.set(condition["type"].str(), true, condition["message"].str(), condition["reason"].str());
+  }
+  for (const std::string& warning : start.warnings) status.warn(warning);
+  status.warn(fmt::format("Its pod is left as it is, and its next start will fail. {}", cause));
+  publish(start.plan, status.finish("Running", running_message(start)));
 }
 
 Progress stop_children(const View& view, Plan& plan, const std::string& id) {
@@ -142,7 +163,9 @@ void run(const View& view, Plan& plan, const std::string& id, const EffectiveCon
   const std::optional<Duration> timeout = progress_timeout(config.config);
   Progress progress = timeout ? run_phases(start, status)
                               : Progress::failed(fmt::format("The config's progressTimeout {} is no positive duration",
-                                                             cite(start.setting("progressTimeout").str())));
+                                                             cite(start.setting("progressTimeout").str())))
+                                    .from_outside();
+  if (progress.is_from_outside && has_running_pod(view, id)) return run_on(start, progress.message);
   status.set_main_url(start.main_url);
   for (const std::string& warning : start.warnings) status.warn(warning);
   if (timeout && progress.state == Progress::State::waiting)

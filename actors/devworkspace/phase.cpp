@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "actors/common/names.hpp"
+#include "actors/common/stamp.hpp"
 #include "actors/devfile/metadata.hpp"
 #include "actors/devfile/resolve.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
@@ -13,19 +14,29 @@
 #include "actors/devworkspace/storage.hpp"
 #include "actors/devworkspace_access/access.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
+#include "actors/operator_config/merge.hpp"
 #include "events/object.hpp"
 
 namespace reckon::devworkspace {
 namespace {
 
-// In one write, before anything exists that they would have to clean up.
-bool has_finalizers(const Start& start) {
+// Each finalizer comes before anything that it would have to clean up, and access only once the storage is ready.
+// Where the claim exists, that is one write.
+bool has_finalizers(const Start& start, bool leaves_files, bool has_storage) {
   Items finalizers = start.workspace.get("metadata.finalizers").to_items();
-  const bool leaves_files = is_shared(storage_type(start.workspace)) && needs_claim(start.devfile, start.pod);
   if (leaves_files && !has_finalizer(start.workspace, storage_finalizer)) finalizers.emplace_back(storage_finalizer);
-  if (!has_finalizer(start.workspace, rbac_finalizer)) finalizers.emplace_back(rbac_finalizer);
-  const bool same = finalizers.size() == start.workspace.get("metadata.finalizers").size();
-  return same || start.plan.edit(Json().with_path("metadata.finalizers", finalizers));
+  if (has_storage && !has_finalizer(start.workspace, rbac_finalizer)) finalizers.emplace_back(rbac_finalizer);
+  Json patch = leaves_files ? claim_annotation_patch(start.workspace, start.config) : Json::object();
+  if (finalizers.size() != start.workspace.get("metadata.finalizers").size())
+    patch = patch.with_path("metadata.finalizers", finalizers);
+  return patch.empty() || start.plan.edit(patch);
+}
+
+void announce_once(Plan& plan, const std::string& notice) {
+  const Json said = notice.empty() ? Json() : digest(notice);
+  if (said && plan.recall("announced") != said)
+    plan.announce({.warning = true, .reason = "NoEffect", .message = notice});
+  plan.remember("announced", said);
 }
 
 Child render_routing(const Start& start) {
@@ -67,25 +78,36 @@ Progress progress_of(const Child& child, const ChildState& state) {
 
 Progress resolve_phase(Start& start) {
   Resolved resolved = resolve(start.workspace, start.config);
-  if (!resolved.problem.empty()) return Progress::failed(resolved.problem, bad_request);
+  if (!resolved.problem.empty()) {
+    return Progress::failed(resolved.problem, bad_request)
+        .from_outside(resolve(start.workspace, default_config()).problem.empty());
+  }
   if (std::string problem = labelled_problem(start.view); !problem.empty())
-    return Progress::failed(std::move(problem), bad_request);
+    return Progress::failed(std::move(problem), bad_request).from_outside();
   start.devfile = resolved.devfile;
+  announce_once(start.plan, resolved.notice);
   start.warnings.insert(start.warnings.end(), resolved.warnings.begin(), resolved.warnings.end());
   return Progress::ready("The devfile is complete");
 }
 
 Progress components_phase(Start& start) {
   start.pod = pod_parts(start.workspace, start.id, start.devfile, start.config);
-  if (!start.pod.problem.empty()) return Progress::failed(start.pod.problem, bad_request);
+  if (!start.pod.problem.empty()) {
+    return Progress::failed(start.pod.problem, bad_request)
+        .from_outside(pod_parts(start.workspace, start.id, start.devfile, default_config()).problem.empty());
+  }
   if (std::string problem = storage_type_problem(start.workspace); !problem.empty())
     return Progress::failed(std::move(problem), bad_request);
-  if (!has_finalizers(start)) {
-    const std::string problem = start.plan.edit_problem();
-    return Progress::waiting(problem.empty() ? "Adding finalizers" : problem);
-  }
   const std::string problem = ask_pass_problem(start.view);
   return problem.empty() ? Progress::ready() : Progress::waiting(problem);
+}
+
+Progress storage_phase(Start& start) {
+  const bool leaves_files = is_shared(storage_type(start.workspace)) && needs_claim(start.devfile, start.pod);
+  Progress storage = mount_volumes(start);
+  if (has_finalizers(start, leaves_files, storage.is_ready()) || storage.has_failed()) return storage;
+  const std::string problem = start.plan.edit_problem();
+  return Progress::waiting(problem.empty() ? "Adding finalizers" : problem);
 }
 
 Progress routing_phase(Start& start) {

@@ -23,12 +23,15 @@ struct Progress {
   static Progress failed(std::string message, std::string_view reason = infrastructure_failure) {
     return {State::failed, std::move(message), reason};
   }
+  // The cause lies in the config or the namespace, not in the workspace, so it does not end a run that is under way.
+  Progress from_outside(bool outside = true) const { return {state, message, reason, outside}; }
   bool is_ready() const { return state == State::ready; }
   bool has_failed() const { return state == State::failed; }
 
   State state{};
   std::string message;
   std::string_view reason;
+  bool is_from_outside = false;
 };
 
 // What the phases of one decision read, and what each leaves for those after it.
@@ -57,6 +60,8 @@ Progress metadata_phase(Start& start);
 Progress account_phase(Start& start);
 Progress deployment_phase(Start& start);
 Progress health_phase(Start& start);
+
+Progress mount_volumes(Start& start);  // The storage phase, but for the finalizers.
 
 // Ready once the child is as we want it. A child that the server rejects fails the start; all else is waited out.
 Progress progress_of(const Child& child, const ChildState& state);

@@ -22,6 +22,8 @@ namespace {
 
 constexpr std::string_view type_attribute = "controller.devfile.io/storage-type";
 constexpr std::string_view type_label = "controller.devfile.io/devworkspace_pvc_type";
+constexpr std::string_view config_attribute = "controller.devfile.io/devworkspace-config";
+constexpr std::string_view claim_annotation = "reckon/claim";
 constexpr std::string_view che_claim = "claim-che-workspace";
 constexpr std::string_view projects = "projects";
 
@@ -101,10 +103,13 @@ Json wish_for(const Start& start, bool shared, const ClaimSizes& sizes) {
   return Json::object({{"metadata", metadata}, {"spec", spec}});
 }
 
-Progress ask_for_claim(const Start& start, const Key& claim, const ClaimReport& report, bool shared) {
+Progress ask_for_claim(const Start& start, const Key& claim, bool shared) {
+  if (shared && !has_finalizer(start.workspace, storage_finalizer)) return Progress::waiting("Adding finalizers");
   const ClaimSizes sizes = namespace_claim_sizes(start.view);
   if (!sizes.problem.empty()) return Progress::failed(sizes.problem);
-  share_claim(start.plan, claim, wish_for(start, shared, sizes));
+  const Json wish = wish_for(start, shared, sizes);
+  share_claim(start.plan, claim, wish);
+  const ClaimReport report = claim_report(start.view, claim, wish);
   if (report.refused) return Progress::failed(report.problem);
   return Progress::waiting(report.problem.empty() ? fmt::format("Waiting for claim {} to be made", claim.name())
                                                   : report.problem);
@@ -118,7 +123,7 @@ bool has_pod_on(const Start& start, const Key& claim) {
 
 Progress await_shared_claim(const Start& start, const Key& claim) {
   const ClaimReport report = claim_report(start.view, claim);
-  if (report.state == ClaimState::missing) return ask_for_claim(start, claim, report, true);
+  if (report.state == ClaimState::missing) return ask_for_claim(start, claim, true);
   if (report.state != ClaimState::terminating) return Progress::ready();
   const bool holds_it = report.awaits_pods && has_pod_on(start, claim);
   return Progress::waiting(fmt::format(
@@ -134,7 +139,7 @@ Progress await_own_claim(const Start& start, const Key& claim) {
   const bool vanished = report.state == ClaimState::missing && has_pod_on(start, claim);
   if (vanished || report.state == ClaimState::terminating)
     return Progress::failed(fmt::format("Its claim {} was deleted; the next start makes a new one", claim.name()));
-  return report.state == ClaimState::missing ? ask_for_claim(start, claim, report, false) : Progress::ready();
+  return report.state == ClaimState::missing ? ask_for_claim(start, claim, false) : Progress::ready();
 }
 
 }  // namespace
@@ -156,6 +161,32 @@ std::string storage_type_problem(const Json& workspace) {
 bool needs_claim(const Json& devfile, const PodParts& pod) {
   const Items volumes = volumes_of(devfile, pod);
   return std::any_of(volumes.begin(), volumes.end(), is_persistent);
+}
+
+EffectiveConfig config_with_known_claim(const View& view) {
+  EffectiveConfig effective = effective_config(view);
+  const Json known = annotation(view.object(), claim_annotation);
+  if (!effective.warning.empty() && known) effective.config = effective.config.with_path("workspace.pvcName", known);
+  return effective;
+}
+
+Json claim_annotation_patch(const Json& workspace, const Json& config) {
+  const bool names_config = !workspace.get("spec.template.attributes")[config_attribute].is_null();
+  const Json name = names_config ? config.get("workspace.pvcName") : Json();
+  if (name == annotation(workspace, claim_annotation) || (name && !is_dns_subdomain(name.str()))) return Json::object();
+  return Json().with_path("metadata.annotations", Members{{std::string(claim_annotation), name}});
+}
+
+std::vector<Key> mounted_claims(const View& view, const std::string& id) {
+  const Fact deployment = view.observed(workspace_sources().deployments, view.key.ns(), id);
+  if (!deployment) return {};
+  std::vector<Key> claims;
+  const Json volumes = deployment->body.get("spec.template.spec.volumes");
+  for (const Json& volume : volumes.items()) {
+    const Json name = volume.get("persistentVolumeClaim.claimName");
+    if (is_dns_subdomain(name.str())) claims.push_back(claim_key(view.key.ns(), name.str()));
+  }
+  return claims;
 }
 
 std::vector<Key> candidate_claims(const View& view, const std::string& id, const Json& config) {
@@ -197,7 +228,7 @@ Json own_claim_size(const Json& devfile, const Json& configured, const Json& fal
   return binary ? in_binary_units(sum) : fmt::format("{:.0f}", sum);
 }
 
-Progress storage_phase(Start& start) {
+Progress mount_volumes(Start& start) {
   const StorageType type = storage_type(start.workspace);
   Items kept;
   for (const Json& volume : volumes_of(start.devfile, start.pod)) {
@@ -212,7 +243,8 @@ Progress storage_phase(Start& start) {
 
   const Key claim = claim_in_use(start.view, start.id, start.config);
   if (claim.empty())
-    return Progress::failed(fmt::format("No claim can be named {}", cite(start.setting("pvcName").str())));
+    return Progress::failed(fmt::format("No claim can be named {}", cite(start.setting("pvcName").str())))
+        .from_outside();
   const bool shared = is_shared(type);
   Progress progress = shared ? await_shared_claim(start, claim) : await_own_claim(start, claim);
   if (!progress.is_ready()) return progress;

@@ -7,6 +7,7 @@
 
 #include "actors/common/view.hpp"
 #include "actors/devfile/pod_parts.hpp"
+#include "actors/operator_config/operator_config.hpp"
 
 namespace reckon::devworkspace {
 
@@ -18,10 +19,17 @@ inline bool is_shared(StorageType type) { return type == StorageType::per_user; 
 
 bool needs_claim(const Json& devfile, const PodParts& pod);  // Unless the type is ephemeral.
 
+// A workspace that names an external config keeps its `pvcName` in an annotation, so that it does not change claims
+// while that config is missing. The first gives the effective config with that name; the second the annotation's patch.
+EffectiveConfig config_with_known_claim(const View& view);
+Json claim_annotation_patch(const Json& workspace, const Json& config);
+
 // The claims whose actors it must ask, and the one of them that it uses; an empty key if none. A workspace counts as
 // a user whether or not it runs, since its files may be there.
 std::vector<Key> candidate_claims(const View& view, const std::string& id, const Json& config);
 Key claim_in_use(const View& view, const std::string& id, const Json& config);
+// Those that its Deployment mounts, which may date from an earlier config.
+std::vector<Key> mounted_claims(const View& view, const std::string& id);
 
 // Eclipse Che's own claim is used wherever it exists, and is never made or deleted by us.
 bool is_che_claim(const Key& claim);

@@ -98,6 +98,9 @@ void decide(const View& view, Plan& plan) {
   if (name != "basic") return provide(view, plan, routing::expose_inside(routing, needs_certificate(name)));
 
   const Json suffix = global_config(view).get("routing.clusterHostSuffix");
+  // The config may only be on its way back, and a failure would stop the workspace.
+  if (suffix.empty() && routing.get("status.phase") == "Ready")
+    return plan.because("there is no host suffix, so it stays as it is");
   if (suffix.empty())
     return fail(
         view, plan,

@@ -241,9 +241,6 @@ TEST_CASE("What has no effect is a warning, and the devfile stays as it is") {
   const auto [text, warning] = GENERATE(table<const char*, const char*>({
       {R"({"events": {"postStop": ["c"]}})", "events.postStop"},
       {R"({"components": [{"name": "a", "container": {"dedicatedPod": true}}]})", R"(dedicatedPod of "a")"},
-      {R"({"components": [{"name": "a", "container": {"annotation": {"service": {"k": "v"}}}}]})",
-       "annotation.service"},
-      {R"({"components": [{"name": "a", "image": {}}]})", R"(image component "a")"},
       {R"({"components": [{"name": "a", "container": {"image": "go:{{ tag }}"}}]})", "{{ tag }}"},
   }));
   const Resolved resolved = resolve(workspace_of(devfile_of(text)), config_of());

@@ -275,4 +275,88 @@ TEST_CASE("with on-next-start, a config's change waits for a start, and the user
   CHECK(scheduler() == "second");
 }
 
+TEST_CASE("a running workspace outlasts the loss of the global config") {
+  Site site;
+  site.add("ada");
+  site.rig.start();
+  site.run();
+  site.cluster.remove(Key("DevWorkspaceOperatorConfig/operator/devworkspace-operator-config"));
+  site.run();
+  CHECK(site.phase("ada") == "Running");
+  CHECK(site.get(Site::key("DevWorkspaceRouting", "routing-ada")).get("status.phase") == "Ready");
+}
+
+TEST_CASE("a flaw in the config or the namespace leaves a running pod alone, and fails the next start") {
+  const auto [config, cause] = GENERATE(table<Json, std::string>({
+      {R"({"progressTimeout": "5min"})"_json, "5min"},
+      {R"({"cleanupOnStop": true})"_json, "cleanupOnStop"},
+      {R"({"pvcName": "a/b"})"_json, "a/b"},
+      {"{}"_json, "Secret extra"},
+  }));
+  Site site;
+  site.add("ada");
+  site.rig.start();
+  site.run();
+  const Json deployment = site.get(Site::key("Deployment", "ada"));
+  site.configure(config);
+  if (config.empty()) {
+    site.cluster.put(Site::key("Secret", "extra"),
+                     R"({"metadata": {"labels": {"controller.devfile.io/git-credential": "true"}}})"_json);
+  }
+  site.run();
+  CHECK(site.phase("ada") == "Running");
+  CHECK(site.condition("ada", "Ready")["status"] == "True");
+  CHECK_THAT(site.condition("ada", "DevWorkspaceWarning")["message"].string(), Contains(cause));
+  CHECK(site.get(Site::key("Deployment", "ada"))["spec"] == deployment["spec"]);
+
+  for (const bool value : {false, true}) {
+    site.cluster.patch(Site::workspace("ada"), started(value));
+    site.run();
+  }
+  CHECK(site.phase("ada") == "Failed");
+  CHECK_THAT(site.message("ada"), Contains(cause));
+}
+
+TEST_CASE("an image component and a Service's annotations give one Event, and no condition") {
+  Site site;
+  site.add("ada", R"({"spec": {"template": {"components": [{"name": "built", "image": {"imageName": "a"}},
+      {"name": "tools", "container": {"image": "a", "annotation": {"service": {"k": "v"}}}}]}}})"_json);
+  site.rig.start();
+  site.run();
+  CHECK(site.phase("ada") == "Running");
+  CHECK_FALSE(site.condition("ada", "DevWorkspaceWarning"));
+  REQUIRE(site.rig.notices.size() == 1);
+  CHECK_THAT(site.rig.notices[0].message, Contains("image component") && Contains("annotation.service"));
+}
+
+TEST_CASE("a child that has lost its owner is taken back, if its stamp is this workspace's") {
+  const bool stamped = GENERATE(true, false);
+  const Key deployment = Site::key("Deployment", "ada");
+  Site site;
+  site.add("ada");
+  site.rig.start();
+  site.run();
+  site.rig.take_requests();
+  site.cluster.patch(deployment, stamped ? R"({"metadata": {"ownerReferences": null}})"_json
+                                         : R"({"metadata": {"ownerReferences": null, "annotations": null}})"_json);
+  site.run();
+  CHECK(is_controlled_by(site.get(deployment), site.get(Site::workspace("ada"))) == stamped);
+  CHECK(site.phase("ada") == (stamped ? "Running" : "Starting"));
+  CHECK(site.count("patch Deployment") == (stamped ? 1 : 0));
+}
+
+TEST_CASE("an orphaning deletion that the watch has not shown yet is not undone") {
+  Site site;
+  site.add("ada");
+  site.rig.start();
+  site.run();
+  site.rig.held_sources = {"devworkspaces"};
+  site.cluster.remove(Site::workspace("ada"));
+  site.cluster.patch(Site::key("Deployment", "ada"), R"({"metadata": {"ownerReferences": null}})"_json);
+  site.run();
+  const Json deployment = site.get(Site::key("Deployment", "ada"));
+  REQUIRE(deployment);
+  CHECK_FALSE(deployment.get("metadata.ownerReferences"));
+}
+
 }  // namespace reckon::devworkspace

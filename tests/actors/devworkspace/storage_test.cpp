@@ -30,6 +30,17 @@ void add_kubeflow_user(Site& site) {
                    R"({"spec": {"kind": "any", "podTemplate": {"volumes": {"home": "claim-devworkspace"}}}})"_json);
 }
 
+// Makes an external config, and returns the change that names it.
+Json configured_by(Site& site, const Json& workspace_config) {
+  site.cluster.put(Site::key("DevWorkspaceOperatorConfig", "own"),
+                   Json().with_path("config.workspace", workspace_config));
+  return with_attribute("devworkspace-config", R"({"name": "own", "namespace": "team"})"_json);
+}
+
+bool mounts(const Site& site, std::string_view claim) {
+  return !site.get(Site::key("Deployment", "ada")).get("spec.template.spec.volumes").find("name", claim).is_null();
+}
+
 struct Cost {
   std::size_t decisions;
   std::size_t records;
@@ -247,17 +258,91 @@ TEST_CASE("a Job that is out of retries is an Error, which does not end the fina
   CHECK_FALSE(site.get(Site::workspace("ada")));
 }
 
-TEST_CASE("Che's own claim is used where it exists, is cleaned, and is never deleted") {
+TEST_CASE("Che's own claim is used where it exists, is never deleted, and is cleaned only beside the configured one") {
+  const bool both = GENERATE(false, true);
   Site site;
   site.cluster.put(Site::claim("claim-che-workspace"), Json::object());
-  start(site, {"ada"});
-  CHECK(site.get(Site::key("Deployment", "ada")).get("spec.template.spec.volumes").find("name", "claim-che-workspace"));
+  if (both) site.cluster.put(Site::claim(), Json::object());
+  start(site, {"ada", "bob"});
+  CHECK(mounts(site, "claim-che-workspace"));
   site.cluster.remove(Site::workspace("ada"));
   site.run();
-  site.cluster.patch(job(), ended("Complete"));
+  REQUIRE(site.count("create Job") == (both ? 1 : 0));
+  if (both) site.cluster.patch(job(), ended("Complete"));
   site.run();
   CHECK_FALSE(site.get(Site::workspace("ada")));
-  CHECK(site.cluster.only("PersistentVolumeClaim") == Site::claim("claim-che-workspace"));
+  CHECK(site.get(Site::claim("claim-che-workspace")));
+}
+
+TEST_CASE("a Job that cannot be scheduled holds a workspace only if the claim was bound") {
+  const std::string phase = GENERATE("Pending", "Bound");
+  Site site;
+  start(site, {"ada", "bob"});
+  site.cluster.patch(Site::claim(), Json().with_path("status.phase", phase));
+  site.cluster.remove(Site::workspace("ada"));
+  site.run();
+  site.add_pod("job-1", "ada", R"({"status": {"phase": "Pending"}})"_json);
+  const Json pod =
+      site.cluster.patch(Site::key("Pod", "job-1"), Json().with_path("metadata.labels.job-name", "cleanup-ada"));
+  const Json about = Json::object({{"kind", "Pod"}, {"uid", object_uid(pod)}});
+  site.cluster.put(Site::key("Event", "news"),
+                   Json::object({{"reason", "FailedScheduling"}, {"involvedObject", about}}));
+  site.run();
+  CHECK(site.phase("ada") == (phase == "Bound" ? "Error" : ""));
+}
+
+TEST_CASE("a workspace stays on its claim while its external config is missing") {
+  Site site;
+  site.cluster.put(Site::claim(), Json::object());
+  site.add("ada", configured_by(site, Json::object({{"pvcName", "ours"}})));
+  start(site, {});
+  site.cluster.remove(Site::key("DevWorkspaceOperatorConfig", "own"));
+  site.run();
+  CHECK(site.phase("ada") == "Running");
+  CHECK(mounts(site, "ours"));
+  site.cluster.remove(Site::workspace("ada"));
+  site.run();
+  CHECK(site.cluster.only("PersistentVolumeClaim") == Site::claim());
+}
+
+TEST_CASE("a claim that a Deployment still mounts outlives its last configured user") {
+  Site site;
+  site.add("bob", configured_by(site, Json::object({{"pvcName", "claim-devworkspace"}})));
+  start(site, {"ada"});
+  site.cluster.patch(Site::workspace("ada"), Json().with_path("spec.started", false));
+  site.run();
+  site.configure(Json::object({{"pvcName", "next"}}));
+  site.run();
+  site.cluster.remove(Site::workspace("bob"));
+  site.run();
+  CHECK(site.get(Site::claim()));
+  CHECK(site.get(Site::key("Job", "cleanup-bob")));
+}
+
+TEST_CASE("a workspace gets no access before its storage is ready") {
+  Site site;
+  site.cluster.put(Site::claim(), Json::object());
+  site.terminate(Site::claim());
+  start(site, {"ada"});
+  CHECK(site.get(Site::workspace("ada")).get("metadata.finalizers") == Json::array({"storage.controller.devfile.io"}));
+  CHECK(site.cluster.keys("Role").empty());
+  CHECK(site.cluster.keys("RoleBinding").empty());
+}
+
+TEST_CASE("a wish for the shared claim that is refused fails only the workspace that made it") {
+  Site site;
+  site.cluster.refuse = [](const Effect& effect) -> std::optional<Outcome> {
+    if (effect.body.get("spec.storageClassName") != "scarce") return std::nullopt;
+    return Outcome{.code = 403, .reason = "Forbidden", .message = "over quota"};
+  };
+  site.add("bob", configured_by(site, Json::object({{"storageClassName", "scarce"}})));
+  site.configure(Json::object({{"storageClassName", "ample"}}));  // Of the two wishes, the later in order is tried.
+  site.cluster.put(Site::claim(), Json::object());
+  start(site, {"ada"});
+  site.cluster.remove(Site::claim());
+  site.run(10s);
+  CHECK(site.phase("ada") == "Running");
+  CHECK(site.phase("bob") == "Failed");
 }
 
 }  // namespace reckon::devworkspace
