@@ -20,14 +20,14 @@ check_caf_includes() {
 tidy_units() {
   local tool rules command file words
   local -A flags wanted
-  tool=$({ clang-tidy-14 --version | grep -i version && cat .clang-tidy; } | sha256sum)
+  tool=$({ clang-tidy-22 --version | grep -i version && cat .clang-tidy; } | sha256sum)
   while read -r file; do wanted[$file]=1; done < <(realpath "$@")
   while IFS=$'\t' read -r file command; do
     flags[$file]=${command//"$PWD"/}
   done < <(jq --raw-output '.[] | .file + "\t" + .command' build/compile_commands.json)
 
   # A unit that does not preprocess has no rule, and gets a digest that is never kept.
-  rules=$(clang-scan-deps-14 --compilation-database build/compile_commands.json -j "${jobs:?}" 2>/dev/null || true)
+  rules=$(clang-scan-deps-22 --compilation-database build/compile_commands.json -j "${jobs:?}" 2>/dev/null || true)
   # shellcheck disable=SC2162 # The backslashes are make's: they join lines and escape spaces.
   while read -a words; do
     file=${words[1]:-}
@@ -44,7 +44,7 @@ tidy_units() {
 tidy_unit() {
   local digest=${2%% *} file=${2#* } findings
   [[ ! -e $1/$digest ]] || return 0
-  if findings=$(clang-tidy-14 -p build --quiet "$file" 2>&1); then
+  if findings=$(clang-tidy-22 -p build --quiet "$file" 2>&1); then
     echo "clang-tidy: ${file#"$PWD"/}"
     [[ $digest == unknown ]] || touch "$1/$digest"
   else

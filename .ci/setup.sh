@@ -9,7 +9,7 @@ build_packages=(
   catch2 librapidcheck-dev
 )
 # shellcheck disable=SC2034 # ./dev reads it.
-lint_packages=(clang-format-14 clang-tidy-14 clang-tools-14 git jq shellcheck)
+lint_packages=(clang-format-14 clang-tidy-22 clang-tools-22 git jq shellcheck)
 
 kubernetes_version=1.34.3
 kubernetes_programs=(kube-apiserver kube-controller-manager kubectl)

@@ -53,11 +53,11 @@ class Roster {
   void retire(Actor& actor);
 
   std::size_t size() const { return by_key_.size(); }
+  // The visit must not enrol anybody.
   template <class Visit>
   void for_each(Visit visit) {
-    // By index, since the visit may enrol more.
-    for (std::size_t index = 0; index < actors_.size(); ++index) {
-      if (actors_[index].kind != nullptr) visit(actors_[index]);
+    for (Actor& actor : actors_) {
+      if (actor.kind != nullptr) visit(actor);
     }
   }
 
