@@ -182,7 +182,10 @@ class Turn {
   // The end of a run is never held back, or the next run could pass for the same one.
   Duration hold_for(const State& state, const Json& pod) const {
     const std::string_view before = published_["state"].str();
-    if (published_["stateMessage"].str() == awaiting_revision && state.routine) return replacement_hold;
+    if (published_["stateMessage"].str() == awaiting_revision && state.routine) {
+      // A pod that will not go is worth hearing of sooner.
+      return state.name == "Terminating" ? replacement_hold / 2 : replacement_hold;
+    }
     const bool may_hold = before == "Running" ? is_ready(pod) : before != "Error" && before != "Paused";
     return state.passing && may_hold ? status_hold : 0s;
   }

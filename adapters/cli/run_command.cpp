@@ -24,6 +24,7 @@ namespace {
 constexpr Duration contact_retry = 2s;
 constexpr Duration vitals_interval = 1s;
 constexpr Duration vitals_interval_while_unready = 100ms;
+constexpr Duration stall_limit = 10s;
 constexpr Duration expiry_interval = 1min;
 
 std::string variable(const char* name, std::string_view otherwise = {}) {
@@ -49,6 +50,11 @@ std::optional<LeaseOptions> lease_options(const RunOptions& options, const Clust
                      .retry = duration_flag("--leader-elect-retry-period", options.retry_period)};
   if (lease.ns.empty())
     throw UsageError("--leader-elect needs --leader-election-namespace, since the kubeconfig names no namespace");
+  try {
+    lease.check();
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(error.what());
+  }
   return lease;
 }
 
@@ -172,12 +178,15 @@ class Run {
 
   std::string unreadiness() const {
     const std::scoped_lock lock(mutex_);
-    return unreadiness_;
+    // The loop waits for each sync, so a disk that hangs cannot say so itself.
+    const bool stalled = unreadiness_.empty() && std::chrono::steady_clock::now() - heard_at_ > stall_limit;
+    return stalled ? "the operator has stalled, perhaps on the journal's disk" : unreadiness_;
   }
 
   // Returns whether that is news.
   bool set_unreadiness(const std::string& reason) {
     const std::scoped_lock lock(mutex_);
+    heard_at_ = std::chrono::steady_clock::now();
     return std::exchange(unreadiness_, reason) != reason;
   }
 
@@ -185,6 +194,7 @@ class Run {
   JournalOptions retention_;
   mutable std::mutex mutex_;
   std::string unreadiness_ = "starting";
+  std::chrono::steady_clock::time_point heard_at_;
   std::optional<std::string> failure_;
 
   // Each is destroyed before those above it, which it uses.

@@ -7,6 +7,7 @@
 
 #include "adapters/kube/log.hpp"
 #include "events/digest.hpp"
+#include "events/label_syntax.hpp"
 
 namespace reckon {
 namespace {
@@ -41,6 +42,16 @@ Json blank_lease(const LeaseOptions& options) {
 
 }  // namespace
 
+void LeaseOptions::check() const {
+  if (!is_dns_label(ns) || !is_dns_subdomain(name) || identity.empty()) {
+    throw std::invalid_argument(
+        fmt::format("leader election needs an identity and a valid namespace and name, not {}/{}", ns, name));
+  }
+  if (retry <= 0s || renew_deadline * 5 <= retry * 6 || lease <= renew_deadline) {
+    throw std::invalid_argument("leader election needs lease duration > renew deadline > 1.2 x retry period > 0");
+  }
+}
+
 Lease::Lease(Loop& loop, Api& api, LeaseOptions options, LeaseCallbacks callbacks)
     : loop_(loop),
       options_(std::move(options)),
@@ -49,13 +60,7 @@ Lease::Lease(Loop& loop, Api& api, LeaseOptions options, LeaseCallbacks callback
       watch_(api),
       next_step_(loop),
       deadline_(loop) {
-  if (options_.ns.empty() || options_.name.empty() || options_.identity.empty()) {
-    throw std::invalid_argument("leader election needs the Lease's namespace and name, and an identity");
-  }
-  if (options_.retry <= 0s || options_.renew_deadline * 5 <= options_.retry * 6 ||
-      options_.lease <= options_.renew_deadline) {
-    throw std::invalid_argument("leader election needs lease duration > renew deadline > 1.2 x retry period > 0");
-  }
+  options_.check();
   next_step_.start(0s, [this] { read(); });
 }
 

@@ -17,6 +17,9 @@ struct LeaseOptions {
   Duration lease = 15s;           // How long others wait after the last renewal that they saw.
   Duration renew_deadline = 10s;  // How long a renewal entitles us to lead.
   Duration retry = 2s;            // Between renewals.
+
+  // Throws std::invalid_argument unless lease > renew_deadline > 1.2 * retry > 0 and all three names are valid.
+  void check() const;
 };
 
 struct LeaseCallbacks {
@@ -28,7 +31,7 @@ struct LeaseCallbacks {
 // Stands for election from the loop's next turn. Only `release`'s callback may destroy it.
 class Lease {
  public:
-  // Throws std::invalid_argument unless lease > renew_deadline > 1.2 * retry > 0 and all three names are given.
+  // Throws as `LeaseOptions::check` does.
   Lease(Loop& loop, Api& api, LeaseOptions options, LeaseCallbacks callbacks);
 
   // Counted from when the last successful renewal was sent, so it turns false on time even if no timer has run.

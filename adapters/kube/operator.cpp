@@ -9,6 +9,7 @@
 namespace reckon {
 namespace {
 
+constexpr Duration patience_with_journal = 5s;
 constexpr Duration drain_limit = 1s;
 constexpr Duration drain_check_interval = 10ms;
 
@@ -43,16 +44,35 @@ Operator::Operator(OperatorOptions options, const OperatorPorts& ports)
       writer_(ports.loop, ports.api, [this] { return leading(); }),
       admission_reader_(ports.loop, ports.api, [] { return false; }),
       recorder_(ports.loop, ports.api, options_.instance),
-      shutdown_timer_(ports.loop) {
-  if (options_.lease) {
-    const auto on_change = [this] { engine_.on_role_changed(); };
-    const auto on_refused = [this, began = ports.loop.uptime()](const std::string& message) {
-      const bool starting = ports_.loop.uptime() - began < options_.lease->lease;
-      starting ? options_.on_fatal(message) : log::error(message);
-    };
-    lease_.emplace(ports.loop, ports.api, *options_.lease, LeaseCallbacks{on_change, on_change, on_refused});
-  }
+      shutdown_timer_(ports.loop),
+      resignation_(ports.loop),
+      began_(ports.loop.uptime()) {
+  stand_for_election();
   for (const System* system : options_.engine.systems) discover(systems_.emplace_back(Watched{.system = system}));
+}
+
+void Operator::stand_for_election() {
+  if (!options_.lease || lease_ || journal_failure_ || stopping_) return;
+  const auto on_change = [this] { engine_.on_role_changed(); };
+  const auto on_refused = [this](const std::string& message) {
+    const bool starting = ports_.loop.uptime() - began_ < options_.lease->lease;
+    starting ? options_.on_fatal(message) : log::error(message);
+  };
+  lease_.emplace(ports_.loop, ports_.api, *options_.lease, LeaseCallbacks{on_change, on_change, on_refused});
+}
+
+// A replica that cannot journal cannot write, and must not keep another from it.
+void Operator::resign() {
+  if (!lease_ || std::exchange(resigning_, true)) return;
+  log::warn("leaving the election until the journal can be written");
+  lease_->release([this] {
+    ports_.loop.post([this] {
+      lease_.reset();
+      resigning_ = false;
+      engine_.on_role_changed();
+      stand_for_election();
+    });
+  });
 }
 
 const Operator::Door& Operator::door(const Source& source) {
@@ -80,16 +100,19 @@ void Operator::on_discovery(Watched& watched, const std::vector<Availability>& r
   const auto may_have_objects = [&](const Availability& one) {
     return one.state != State::absent && has_actors_for(*watched.system, feeds[&one - resources.data()]->source());
   };
-  engine_.set_absent(*watched.system, std::none_of(resources.begin(), resources.end(), may_have_objects));
+  const bool installed = std::any_of(resources.begin(), resources.end(), may_have_objects);
+  engine_.set_absent(*watched.system, !installed);
   watched.doubt.clear();
+  watched.lacking.clear();
   if (const auto refused = first_in(State::refused); refused != resources.end()) {
     watched.doubt = refused->message;
     on_refused(watched, refused->message);
   } else if (const auto absent = first_in(State::absent); absent != resources.end()) {
     watched.started_late = true;
-    log::info("waiting for a CRD to be installed",
-              {{"controller", watched.system->name},
-               {"resource", fmt::format("{}.{}", absent->resource.plural, absent->resource.api_version)}});
+    const std::string resource = fmt::format("{}.{}", absent->resource.plural, absent->resource.api_version);
+    if (installed) watched.lacking = resource;
+    log::write(installed ? log::Level::warning : log::Level::info, "waiting for a CRD to be installed",
+               {{"controller", watched.system->name}, {"resource", resource}});
   } else if (const auto unknown = first_in(State::unknown); unknown != resources.end()) {
     watched.doubt = unknown->message;
     log::warn(unknown->message, {{"controller", watched.system->name}});
@@ -148,7 +171,12 @@ void Operator::report(const Record& record, const Turn& turn, const ActorKind& k
 
 void Operator::on_journal_health(const std::optional<std::string>& failure) {
   journal_failure_ = failure;
-  if (!failure) return log::info("the journal can be written again; resuming");
+  if (!failure) {
+    resignation_.cancel();
+    stand_for_election();
+    return log::info("the journal can be written again; resuming");
+  }
+  resignation_.start(patience_with_journal, [this] { resign(); });
   log::error("the journal cannot be written, so nothing is changed in the cluster until it can", {{"error", *failure}});
 }
 
@@ -164,7 +192,8 @@ void Operator::finish_shutdown(Duration deadline, const std::function<void()>& d
     return shutdown_timer_.start(drain_check_interval, [this, deadline, done] { finish_shutdown(deadline, done); });
   }
   engine_.flush();
-  lease_ ? lease_->release(done) : done();
+  resignation_.cancel();
+  lease_ && !resigning_ ? lease_->release(done) : done();
 }
 
 std::string Operator::trouble_with_cluster() const {
@@ -186,6 +215,8 @@ std::string Operator::unreadiness() const {
   if (const std::string trouble = trouble_with_cluster(); !trouble.empty())
     return "out of contact with the API server: " + trouble;
   for (const Watched& watched : systems_) {
+    if (!watched.lacking.empty())
+      return fmt::format("{} needs {}, which is not installed", watched.system->name, watched.lacking);
     if (watched.started && !engine_.was_ever_ready(*watched.system))
       return fmt::format("{} is still listing", watched.system->name);
   }

@@ -53,10 +53,13 @@ class Operator final : World {
     const System* system;
     std::unique_ptr<Discovery> discovery;
     std::string doubt = "discovery has not answered yet";
+    std::string lacking;  // A resource without which objects of this system, which may exist, go unserved.
     bool started = false;
     bool started_late = false;
   };
 
+  void stand_for_election();
+  void resign();
   void discover(Watched& watched);
   void on_discovery(Watched& watched, const std::vector<Availability>& resources);
   void start(Watched& watched, const std::vector<Availability>& resources);
@@ -87,7 +90,9 @@ class Operator final : World {
   std::optional<Lease> lease_;
   std::list<Watched> systems_;
   std::map<const Feed*, Reflector> reflectors_;
-  ScopedTimer shutdown_timer_;
+  ScopedTimer shutdown_timer_, resignation_;
+  bool resigning_ = false;
+  Duration began_;
 };
 
 }  // namespace reckon

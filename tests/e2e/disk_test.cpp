@@ -15,6 +15,17 @@ std::string largest_file(const Operator& reckon, std::string_view ending) {
   throw RigError(fmt::format("the journal has no {} file", ending));
 }
 
+// The journal's files may hold some room of their own.
+void run_out_of_room(const SmallDisk& disk, Sandbox& box, const Operator& reckon) {
+  int edits = 0;
+  eventually("the journal has no room", [&] {
+    disk.fill();
+    const Json label = Json().with_path("metadata.labels.edit", std::to_string(++edits));
+    box.client.patch({"Namespace", "", box.ns}, label);
+    return !reckon.ready();
+  });
+}
+
 }  // namespace
 
 TEST_CASE("a full disk stops all effects and says so, until there is room again", "[disk]") {
@@ -28,14 +39,7 @@ TEST_CASE("a full disk stops all effects and says so, until there is room again"
   add_workspaces(box, 2);
   settle(box, reckon, 2);
 
-  // The journal's files may hold some room of their own.
-  int edits = 0;
-  eventually("the journal has no room", [&] {
-    disk.fill();
-    const Json label = Json().with_path("metadata.labels.edit", std::to_string(++edits));
-    box.client.patch({"Namespace", "", box.ns}, label);
-    return !reckon.ready();
-  });
+  run_out_of_room(disk, box, reckon);
   await_log(reckon, "the journal cannot be written, so nothing is changed in the cluster");
   CHECK_THAT(reckon.log(), Contains("No space left on device"));
   const ControlPlane::Mark mark = box.plane.mark();
@@ -55,6 +59,31 @@ TEST_CASE("a full disk stops all effects and says so, until there is room again"
   reckon.kill();
   reckon.start();
   CHECK_THAT(reckon.log(), !Contains("set aside"));
+}
+
+TEST_CASE("a leader whose disk is full gives way to the standby, and stands again later", "[disk]") {
+  const SmallDisk disk;
+  if (!disk.refusal().empty()) {
+    WARN("skipped: " << disk.refusal());
+    return;
+  }
+  Sandbox box;
+  const Arguments flags = lease_flags(box, "1h", "30m", "2s");
+  Operator first(box.plane, {.flags = flags, .data_dir = disk / "data"});
+  add_workspaces(box, 1);
+  settle(box, first, 1);
+  Operator second(box.plane, {.flags = flags});
+
+  run_out_of_room(disk, box, first);
+  set_image(box, "w0", "two");
+  await_running(box, "w0", image_two);
+
+  disk.make_room();
+  first.await_ready();
+  second.stop();
+  set_image(box, "w0", "one");
+  await_running(box, "w0", image_one);
+  check_replays(first);
 }
 
 TEST_CASE("a truncated or bit-flipped journal is set aside, and reckon carries on", "[disk]") {
