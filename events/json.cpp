@@ -207,7 +207,7 @@ Json Json::with(std::string_view key, const Json& value) const {
   if (found == nullptr && !value && is_object()) return *this;
   Packer packer;
   const std::size_t opened = packer.open(Tag::object);
-  packer.raw({old.data(), start});
+  packer.raw({old.begin(), start});
   if (value) {
     packer.key(key);
     packer.raw(value.bytes());

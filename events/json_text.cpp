@@ -21,7 +21,7 @@ class Converter {
  public:
   Json convert(element root, const Json& shape) {
     fields_.reserve(64);
-    value(root, shape.bytes().data());
+    value(root, &shape.bytes().front());
     return packer_.finish();
   }
 
@@ -106,7 +106,7 @@ Json parse_with(simdjson::dom::parser& parser, std::string_view text, const Json
 std::size_t sequence_size(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   const std::size_t size = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
-  return size <= text.size() && simdjson::validate_utf8(text.data(), size) ? size : 0;
+  return size <= text.size() && simdjson::validate_utf8(text.substr(0, size)) ? size : 0;
 }
 
 void write_string(std::string& out, std::string_view text) {

@@ -55,7 +55,8 @@ inline const char* skip_value(const char* position) {
 
 // The value of the member `key` in the packed value at `value`; null if that is no object, or has no such member.
 inline const char* find_member(const char* value, std::string_view key) {
-  if (value == nullptr || static_cast<Tag>(*value++) != Tag::object) return nullptr;
+  if (value == nullptr || static_cast<Tag>(*value) != Tag::object) return nullptr;
+  ++value;
   const std::string_view members = read_sized(value);
   for (const char* position = members.data(); position != value; position = skip_value(position)) {
     const std::string_view name = read_sized(position);

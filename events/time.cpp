@@ -78,7 +78,7 @@ std::optional<Duration> parse_duration(std::string_view text) {
   while (!text.empty()) {
     const std::size_t size = std::min(text.find_first_not_of("0123456789."), text.size());
     double count = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + size, count, std::chars_format::fixed);
+    const auto [end, error] = std::from_chars(text.begin(), text.begin() + size, count, std::chars_format::fixed);
     if (error != std::errc() || end != text.data() + size) return std::nullopt;
     text.remove_prefix(size);
     const std::string_view unit = text.substr(0, text.find_first_of("0123456789."));

@@ -114,7 +114,7 @@ struct Journal::State {
 Journal Journal::open(DataDirectory directory, JournalOptions options) {
   if (options.retain_size < minimum_retain_size) throw std::invalid_argument("the size to retain must be at least 4Mi");
   if (options.retain_for <= 0s) throw std::invalid_argument("the time to retain must be positive");
-  std::unique_ptr<State> state(new State{std::move(directory), std::move(options)});
+  auto state = std::make_unique<State>(std::move(directory), std::move(options));
   const auto flaw = path_exists(state->folder.path()) ? state->resume() : std::nullopt;
   if (!state->writer) state->start_afresh(flaw);
   state->last = state->writer->last();

@@ -71,7 +71,7 @@ void Slot::digest_outcome(const Outcome& outcome) {
                 failures > immediate_retries ? back_off(failures - immediate_retries, longest_transient_wait) : 0s));
 }
 
-void Slot::fail(std::string problem, Duration longest_wait) {
+void Slot::fail(std::string_view problem, Duration longest_wait) {
   const std::int64_t failures = note("failures").integer() + 1;
   note("failures", failures);
   note("problem", problem);

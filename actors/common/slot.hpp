@@ -26,8 +26,8 @@ class Slot {
   // Changes an object that exists, from the version seen. After a conflict or an unknown outcome it reads first.
   void change(Verb verb, const Source& source, const Fact& seen, const Json& patch);
 
-  void fail(std::string problem, Duration longest_wait);  // Backs off for a reason of the caller's.
-  void settle();                                          // Nothing is left to ask.
+  void fail(std::string_view problem, Duration longest_wait);  // Backs off for a reason of the caller's.
+  void settle();                                               // Nothing is left to ask.
   void close();  // At the end of a decision: settles a request that succeeded and was not asked for again.
   std::string problem() const { return note("problem").string(); }
   bool was_refused() const { return note("refused").boolean(); }  // The problem is the server's verdict.

@@ -81,7 +81,7 @@ bool Engine::subscribe(Actor& actor, const Wants& wants) {
     if (roster_.find(asked) == nullptr)
       summon(*kinds_.at(asked.kind()).first, asked, actor.causes.back(), actor.urgency);
   }
-  for (const Router::Subscription subscription : before) {
+  for (Router::Subscription subscription : before) {
     const std::string topic = subscription->first;
     if (std::binary_search(topics.begin(), topics.end(), topic)) continue;
     router_.unsubscribe(subscription, actor.id);
@@ -93,7 +93,7 @@ bool Engine::subscribe(Actor& actor, const Wants& wants) {
 
 std::vector<Fact> Engine::gather(const Actor& actor, const Wants& wants) const {
   std::vector<Fact> facts;
-  for (const Router::Subscription subscription : actor.subscriptions) {
+  for (Router::Subscription subscription : actor.subscriptions) {
     facts.insert(facts.end(), subscription->second.facts.begin(), subscription->second.facts.end());
   }
   if (!is_tally_whole(*actor.kind)) std::erase_if(facts, is_declaration);

@@ -51,7 +51,7 @@ void Tallies::flush(const Key& actor) {
   if (found != tallies_.end() && found->second.timer != TimerId::none) journal(actor);
 }
 
-// Takes the key by value, since the timer that holds it is cancelled here.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the timer that holds the caller's key is cancelled here.
 void Tallies::journal(Key actor) {
   const Json sums = latest(actor);
   Tally& tally = tallies_.at(actor);

@@ -18,7 +18,7 @@ constexpr Duration check_interval = 50ms;
 
 // `question` runs on the loop, perhaps after we have given up, so it must own all that it uses.
 template <class Answer, class Question>
-Answer OperatorLookup::ask(Question question) {
+Answer OperatorLookup::ask(const Question& question) {
   const auto promise = std::make_shared<std::promise<Answer>>();
   std::future<Answer> answer = promise->get_future();
   loop_.post([promise, question] { question([promise](Answer value) { promise->set_value(std::move(value)); }); });

@@ -22,7 +22,7 @@ class OperatorLookup final : public Lookup {
 
  private:
   template <class Answer, class Question>
-  Answer ask(Question question);
+  Answer ask(const Question& question);
 
   Loop& loop_;
   Operator& operator_;

@@ -132,11 +132,11 @@ struct HttpClient::Transfer {
   void configure() {
     curl_easy_setopt(handle, CURLOPT_URL, (request.access->base_url + request.path).c_str());
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(handle, CURLOPT_USERAGENT, user_agent().data());
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, std::string(user_agent()).c_str());
     if (request.method != "GET") curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
     if (!request.body.empty()) {
       curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
-      curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
+      curl_easy_setopt(handle, CURLOPT_POSTFIELDS, &request.body.front());
       append(headers, "Expect:");
     }
     for (const std::string& line : request.access->headers) append(headers, line);

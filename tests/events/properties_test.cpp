@@ -72,9 +72,9 @@ TEST_CASE("an object's bytes do not depend on the order in which it was built") 
   check_property([] {
     const Json object = some_object(3);
     const Members members = object.to_members();
+    const std::vector<std::pair<std::string, Json>> backwards(members.rbegin(), members.rend());
     Json built = Json::object();
-    for (auto member = members.rbegin(); member != members.rend(); ++member)
-      built = built.with(member->first, 0).with(member->first, member->second);
+    for (const auto& [key, value] : backwards) built = built.with(key, 0).with(key, value);
     return built.bytes() == object.bytes();
   });
 }

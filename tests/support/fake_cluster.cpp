@@ -39,7 +39,7 @@ Key FakeCluster::only(std::string_view kind) const {
 Json FakeCluster::store(const Key& key, Json object) {
   const Json before = get(key);
   if (is_terminating(object) && object.get("metadata.finalizers").empty()) object = {};
-  if (object == before) return before;
+  if (object == before) return object;
   if (object) {
     object = object.with_path("metadata.resourceVersion", std::to_string(history_.size() + 1));
     objects_[key] = object;

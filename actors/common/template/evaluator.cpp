@@ -136,7 +136,8 @@ class Evaluator {
       }
     } else if (subject.kind() == Kind::dict) {
       spend(subject.dict().size() / items_per_step);
-      const Dict entries = subject.dict();  // A function in the body may change the original.
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a function in the body may change the original.
+      const Dict entries = subject.dict();
       for (const auto& [key, item] : entries) {
         if (!turn(loop, Value(key), item)) break;
       }

@@ -24,7 +24,8 @@ std::pair<std::string, int> run_command(const Json& command) {
   REQUIRE(mkdtemp(folder.data()) != nullptr);
   std::string line = "cd " + folder + " && TMPDIR=" + folder;
   for (const Json& word : command.items()) line += " " + shell_word(word.str());
-  FILE* pipe = popen((line + " </dev/null 2>/dev/null").c_str(), "r");  // NOLINT(cert-env33-c): each word is quoted.
+  // NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): each word is quoted.
+  FILE* pipe = popen((line + " </dev/null 2>/dev/null").c_str(), "r");
   REQUIRE(pipe != nullptr);
   std::array<char, 4096> buffer{};
   const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), pipe);

@@ -77,7 +77,7 @@ TEST_CASE_METHOD(Surroundings, "a fetch shows no credentials, takes no proxy, an
   CHECK(outcome.result["startedMs"].integer() >= before);
   CHECK(outcome.result["endedMs"].integer() >= outcome.result["startedMs"].integer());
   CHECK(pod.seen().at(0).line == "GET /api/status");
-  CHECK(pod.seen().at(0).headers.count("authorization") == 0);
+  CHECK_FALSE(pod.seen().at(0).headers.contains("authorization"));
 }
 
 TEST_CASE_METHOD(Surroundings, "only an external fetch goes through the environment's proxy") {

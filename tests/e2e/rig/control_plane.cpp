@@ -230,8 +230,8 @@ void ControlPlane::start_controller_manager() {
                              "--kubeconfig=" + kubeconfig("admin"),
                              "--secure-port=0",
                              "--leader-elect=false",
-                             "--controllers=deployment,garbagecollector,namespace,pvc-protection,replicaset,"
-                             "serviceaccount,statefulset",
+                             "--controllers=garbagecollector,namespace,pvc-protection,serviceaccount",
+                             "--controllers=deployment,replicaset,statefulset",
                              "--kube-api-qps=500",
                              "--kube-api-burst=1000"};
   controller_manager_.emplace(command, Environment{}, folder_ / "kube-controller-manager.log");
