@@ -81,8 +81,11 @@ class Node::Worker {
       }
       state->unread.erase(0, state->unread.rfind('\n') + 1);
     };
-    state->request = network_.api().stream({.path = "/api/v1/" + resource + "?watch=true", .timeout = 1h}, receive,
-                                           [=](const ApiResponse&) { start_over(); });
+    // With no version the server first waits for its cache to reach etcd's latest, which on a quiet resource it may
+    // not.
+    const std::string path = "/api/v1/" + resource + "?watch=true&resourceVersion=0&timeoutSeconds=30";
+    state->request =
+        network_.api().stream({.path = path, .timeout = 1h}, receive, [=](const ApiResponse&) { start_over(); });
   }
 
   // False if the step failed and no later event will bring the object up again.
