@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 namespace reckon::devworkspace {
 namespace {
@@ -62,8 +63,9 @@ Items StatusDraft::conditions() const {
       all.push_back(timed(Json::object({{"type", type}, {"status", "Unknown"}}), before));
   }
   all.insert(all.end(), warnings_.begin(), warnings_.end());
-  std::stable_sort(all.begin(), all.end(), [](const Json& a, const Json& b) {
-    return std::pair(rank_of(a), a["message"].str()) < std::pair(rank_of(b), b["message"].str());
+  std::sort(all.begin(), all.end(), [](const Json& a, const Json& b) {
+    return std::tuple(rank_of(a), a["message"].str(), a.bytes()) <
+           std::tuple(rank_of(b), b["message"].str(), b.bytes());
   });
   return all;
 }
