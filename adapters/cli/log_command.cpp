@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "actors/common/names.hpp"
 #include "adapters/cli/journal_command.hpp"
 #include "adapters/cli/terminal.hpp"
 #include "events/effect.hpp"
@@ -42,7 +43,7 @@ std::string describe_decision(const Record& record) {
   const Json made = record.body["made"];
   std::vector<std::string> effects;
   for (const Json& effect : made["effects"].items()) effects.push_back(describe_effect(effect, effect["slot"].str()));
-  std::string text = shortened(made["reason"].str(), 2 * longest_text);
+  std::string text = abridged(made["reason"].str(), 2 * longest_text);
   if (!effects.empty()) text += (record.note["withheld"] ? " => withheld: " : " => ") + listed(effects);
   if (made["wake"]) text += "; wakes at " + format_time(from_unix_micros(made["wake"].integer()));
   return text;
@@ -53,7 +54,7 @@ std::string describe_outcome(const Record& record) {
   std::string text = describe_effect(record.body, record.topic) + ": ";
   text += code == Outcome::unknown ? "no answer" : code == Outcome::stale ? "not sent" : std::to_string(code);
   if (const Json reason = record.body["reason"]) text += " " + reason.string();
-  if (const Json message = record.body["message"]) text += ": " + shortened(message.str(), longest_text);
+  if (const Json message = record.body["message"]) text += ": " + abridged(message.str(), longest_text);
   return text;
 }
 
@@ -64,7 +65,7 @@ std::string describe_version(const Record& record) {
 }
 
 std::string describe(const Record& record) {
-  const auto body = [&] { return shortened(record.body.dump(), longest_text); };
+  const auto body = [&] { return abridged(record.body.dump(), longest_text); };
   switch (record.type) {
     case RecordType::start:
       return "build " + record.body["build"].string();

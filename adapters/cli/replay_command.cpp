@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "actors/common/names.hpp"
 #include "actors/systems.hpp"
 #include "adapters/cli/journal_command.hpp"
 #include "adapters/cli/terminal.hpp"
@@ -35,7 +36,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string describe(const Json& value) { return value ? shortened(value.dump(), longest_value) : "(absent)"; }
+std::string describe(const Json& value) { return value ? abridged(value.dump(), longest_value) : "(absent)"; }
 
 void print(const Difference& difference, std::ostream& out) {
   const auto row = [&](std::string_view label, std::string_view text) {

@@ -34,10 +34,4 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
-std::string shortened(std::string_view text, std::size_t most_bytes) {
-  if (text.size() <= most_bytes) return std::string(text);
-  while (most_bytes > 0 && is_continuation(text[most_bytes])) --most_bytes;
-  return std::string(text.substr(0, most_bytes)) + "...";
-}
-
 }  // namespace reckon

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -9,8 +8,5 @@ namespace reckon {
 // Text that cannot act on a terminal: one line of valid UTF-8, in which control characters and those that reorder text
 // are written as \uXXXX. JSON text stays JSON, with the same value.
 std::string printable(std::string_view text);
-
-// Cuts UTF-8 between characters, to `most_bytes` and an ellipsis.
-std::string shortened(std::string_view text, std::size_t most_bytes);
 
 }  // namespace reckon

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "actors/common/names.hpp"
 #include "adapters/cli/log_command.hpp"
 #include "adapters/cli/replay_command.hpp"
 #include "adapters/cli/terminal.hpp"
@@ -164,8 +165,8 @@ TEST_CASE("text for a terminal keeps its letters and loses its controls") {
   CHECK(printable("naïve 日本 🙂") == "naïve 日本 🙂");
   CHECK(printable("\x7f\u009b\u2028") == R"(\u007f\u009b\u2028)");
   CHECK(printable("a\x9b") == "a\uFFFD");
-  CHECK(shortened("aé", 2) == "a...");
-  CHECK(shortened("aé", 3) == "aé");
+  CHECK(abridged("aé", 2) == "a...");
+  CHECK(abridged("aé", 3) == "aé");
 }
 
 }  // namespace reckon
