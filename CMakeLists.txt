@@ -35,7 +35,8 @@ reckon_layer(kube FOLDERS adapters/kube PUBLIC reckon_engine
 set_property(SOURCE adapters/kube/http_client.cpp PROPERTY COMPILE_DEFINITIONS RECKON_VERSION="${PROJECT_VERSION}")
 reckon_layer(http FOLDERS adapters/http PUBLIC reckon_kube
              PRIVATE PkgConfig::httplib PkgConfig::prometheus OpenSSL::SSL Threads::Threads)
-reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_http reckon_replay reckon_runtime
+reckon_layer(sim FOLDERS adapters/sim PUBLIC reckon_kube reckon_replay)
+reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_http reckon_sim reckon_runtime
              PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(reckon adapters/cli/main.cpp)
