@@ -23,7 +23,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Layers)
 
-reckon_layer(events FOLDERS events PUBLIC fmt::fmt PRIVATE simdjson::simdjson nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::xxhash)
+reckon_layer(events FOLDERS events PUBLIC fmt::fmt PRIVATE simdjson::simdjson nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::xxhash yaml-cpp)
 reckon_layer(store FOLDERS store PUBLIC reckon_events PRIVATE rocksdb)
 reckon_layer(common FOLDERS actors/common PUBLIC reckon_events PRIVATE ${RE2_LIBRARY})
 reckon_layer(engine FOLDERS actors/engine PUBLIC reckon_common)
@@ -31,18 +31,17 @@ reckon_layer(runtime FOLDERS actors/runtime PUBLIC reckon_engine PRIVATE CAF::co
 reckon_deciders()
 reckon_layer(replay FOLDERS replay PUBLIC reckon_store reckon_engine reckon_deciders PRIVATE nlohmann_json::nlohmann_json)
 reckon_layer(kube FOLDERS adapters/kube PUBLIC reckon_engine
-             PRIVATE CURL::libcurl OpenSSL::SSL yaml-cpp wslay spdlog::spdlog Threads::Threads)
-set_property(SOURCE adapters/kube/http_client.cpp PROPERTY COMPILE_DEFINITIONS RECKON_VERSION="${PROJECT_VERSION}")
+             PRIVATE CURL::libcurl OpenSSL::SSL wslay spdlog::spdlog Threads::Threads)
+set_property(SOURCE adapters/kube/http_client.cpp adapters/cli/commands.cpp PROPERTY COMPILE_DEFINITIONS RECKON_VERSION="${PROJECT_VERSION}")
 reckon_layer(http FOLDERS adapters/http PUBLIC reckon_kube
              PRIVATE PkgConfig::httplib PkgConfig::prometheus OpenSSL::SSL Threads::Threads)
 reckon_layer(sim FOLDERS adapters/sim PUBLIC reckon_kube reckon_replay)
 reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_http reckon_sim reckon_runtime
-             PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+             PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(reckon adapters/cli/main.cpp)
 # mimalloc replaces malloc for every library, which saves a tenth of the CPU.
 target_link_libraries(reckon PRIVATE ${MIMALLOC_LIBRARY} reckon_cli CLI11::CLI11)
-target_compile_definitions(reckon PRIVATE RECKON_VERSION="${PROJECT_VERSION}")
 target_compile_options(reckon PRIVATE -O1)  # Only the parsing of flags, which takes long to optimise.
 include(Packaging)
 

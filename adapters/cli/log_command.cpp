@@ -109,7 +109,15 @@ std::string text_line(const Record& record, std::size_t seq_width) {
 
 }  // namespace
 
-int log_command(const LogOptions& options) { return log_command(options, std::cout, std::cerr); }
+Command describe_log() {
+  const auto options = std::make_shared<LogOptions>();
+  return {"log",
+          "Print a journal's timeline",
+          {{"DIR", &options->data_dir, "", "A data directory, also of an operator that is running", true},
+           {"--object", &options->object, "KIND/NAMESPACE/NAME", "Only this object"},
+           {"--json", &options->json, "", "Print JSON"}},
+          [options] { return log_command(*options, std::cout, std::cerr); }};
+}
 
 int log_command(const LogOptions& options, std::ostream& out, std::ostream& errors) {
   return run_on_journal(options.data_dir, options.object, out, errors,

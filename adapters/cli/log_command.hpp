@@ -3,6 +3,8 @@
 #include <iosfwd>
 #include <string>
 
+#include "adapters/cli/command.hpp"
+
 namespace reckon {
 
 struct LogOptions {
@@ -12,7 +14,8 @@ struct LogOptions {
 };
 
 // `reckon log`. Returns the exit status: 0, also if the reader of its output went away, or 2 for a failure.
-int log_command(const LogOptions& options);
 int log_command(const LogOptions& options, std::ostream& out, std::ostream& errors);
+
+Command describe_log();
 
 }  // namespace reckon

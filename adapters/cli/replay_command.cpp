@@ -61,8 +61,15 @@ void print(const Verdict& verdict, std::ostream& out) {
 
 }  // namespace
 
-int replay_command(const ReplayOptions& options) {
-  return replay_command(options, find_actor_kind, std::cout, std::cerr);
+Command describe_replay() {
+  const auto options = std::make_shared<ReplayOptions>();
+  return {"replay",
+          "Make a journal's decisions again, and compare",
+          {{"DIR", &options->data_dir, "", "A data directory, also of an operator that is running", true},
+           {"--object", &options->object, "KIND/NAMESPACE/NAME", "Only this object"},
+           {"--json", &options->json, "", "Print JSON"}},
+          [options] { return replay_command(*options, find_actor_kind, std::cout, std::cerr); },
+          "Exits with 0 if all are identical, 1 if any diverged, and 2 if the journal is unreadable."};
 }
 
 int replay_command(const ReplayOptions& options, const FindKind& find_kind, std::ostream& out, std::ostream& errors) {

@@ -3,6 +3,7 @@
 #include <iosfwd>
 #include <string>
 
+#include "adapters/cli/command.hpp"
 #include "replay/verify.hpp"
 
 namespace reckon {
@@ -14,7 +15,8 @@ struct ReplayOptions {
 };
 
 // `reckon replay`. Returns the exit status: 0 if identical, 1 if diverged, 2 if unreadable.
-int replay_command(const ReplayOptions& options);
 int replay_command(const ReplayOptions& options, const FindKind& find_kind, std::ostream& out, std::ostream& errors);
+
+Command describe_replay();
 
 }  // namespace reckon

@@ -7,9 +7,9 @@
 
 #include "actors/systems.hpp"
 #include "adapters/kube/log.hpp"
-#include "adapters/kube/text.hpp"
 #include "events/label_syntax.hpp"
 #include "events/quantity.hpp"
+#include "events/text.hpp"
 
 namespace reckon {
 namespace {
@@ -116,6 +116,15 @@ std::uint64_t size_flag(std::string_view flag, std::string_view text, std::uint6
 }
 
 // Also takes zap's words: a number is a degree of debugging, and `console` is text.
+std::uint64_t count_flag(std::string_view flag, std::string_view text, std::uint64_t least, std::uint64_t most) {
+  std::uint64_t count = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, count);
+  if (error != std::errc() || stop != end || count < least || count > most)
+    throw UsageError(fmt::format("{} must be a whole number from {} to {}, not '{}'", flag, least, most, text));
+  return count;
+}
+
 void configure_log(const RunOptions& options) {
   static const std::map<std::string, log::Level> levels{{"debug", log::Level::debug},
                                                         {"info", log::Level::info},

@@ -2,18 +2,13 @@
 #pragma once
 
 #include <map>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "actors/common/system.hpp"
+#include "adapters/cli/command.hpp"
 
 namespace reckon {
-
-// A flag or variable with a wrong value. Its text names both.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 // As typed.
 struct RunOptions {
@@ -55,6 +50,7 @@ std::vector<const System*> chosen_systems(const RunOptions& options);
 std::vector<std::string> chosen_namespaces(const RunOptions& options);
 Duration duration_flag(std::string_view flag, std::string_view text);
 std::uint64_t size_flag(std::string_view flag, std::string_view text, std::uint64_t least);
+std::uint64_t count_flag(std::string_view flag, std::string_view text, std::uint64_t least, std::uint64_t most);
 void configure_log(const RunOptions& options);
 
 }  // namespace reckon

@@ -10,7 +10,7 @@
 #include <ctime>
 #include <fstream>
 
-#include "adapters/kube/text.hpp"
+#include "events/text.hpp"
 
 namespace reckon {
 namespace {

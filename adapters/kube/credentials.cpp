@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "adapters/kube/log.hpp"
-#include "adapters/kube/text.hpp"
 #include "adapters/kube/url.hpp"
 #include "events/digest.hpp"
+#include "events/text.hpp"
 
 namespace reckon {
 namespace {

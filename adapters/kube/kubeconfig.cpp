@@ -6,10 +6,10 @@
 #include <filesystem>
 
 #include "adapters/kube/files.hpp"
-#include "adapters/kube/text.hpp"
 #include "adapters/kube/url.hpp"
-#include "adapters/kube/yaml.hpp"
 #include "events/digest.hpp"
+#include "events/text.hpp"
+#include "events/yaml.hpp"
 
 namespace reckon {
 namespace {

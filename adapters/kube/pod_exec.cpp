@@ -8,9 +8,9 @@
 #include <array>
 #include <charconv>
 
-#include "adapters/kube/text.hpp"
 #include "adapters/kube/url.hpp"
 #include "events/digest.hpp"
+#include "events/text.hpp"
 
 namespace reckon {
 namespace {

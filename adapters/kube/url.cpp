@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "adapters/kube/files.hpp"
-#include "adapters/kube/text.hpp"
+#include "events/text.hpp"
 
 namespace reckon {
 namespace {

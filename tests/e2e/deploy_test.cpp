@@ -1,6 +1,6 @@
 // deploy/ on a real API server. Nothing runs containers here, so the binary is started as the pod would start it.
-#include "adapters/kube/yaml.hpp"
 #include "events/object.hpp"
+#include "events/yaml.hpp"
 #include "tests/e2e/rig/operator.hpp"
 #include "tests/e2e/rig/sandbox.hpp"
 #include "tests/e2e/rig/webhooks.hpp"

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "adapters/kube/yaml.hpp"
 #include "events/object.hpp"
+#include "events/yaml.hpp"
 #include "tests/e2e/rig/operator.hpp"
 #include "tests/support/catch.hpp"
 

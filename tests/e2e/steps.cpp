@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "adapters/kube/yaml.hpp"
+#include "events/yaml.hpp"
 
 namespace reckon::rig {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "adapters/kube/url.hpp"
-#include "adapters/kube/yaml.hpp"
+#include "events/yaml.hpp"
 #include "tests/adapters/kube/scripted_server.hpp"
 #include "tests/support/catch.hpp"
 

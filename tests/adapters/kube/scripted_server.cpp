@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "adapters/kube/text.hpp"
+#include "events/text.hpp"
 
 namespace reckon {
 namespace {

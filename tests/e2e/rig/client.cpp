@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "adapters/kube/yaml.hpp"
 #include "events/digest.hpp"
 #include "events/object.hpp"
+#include "events/yaml.hpp"
 #include "tests/e2e/rig/files.hpp"
 
 namespace reckon::rig {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "adapters/kube/yaml.hpp"
 #include "events/digest.hpp"
+#include "events/yaml.hpp"
 #include "tests/e2e/rig/webhooks.hpp"
 
 namespace reckon::rig {

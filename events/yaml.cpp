@@ -1,4 +1,4 @@
-#include "adapters/kube/yaml.hpp"
+#include "events/yaml.hpp"
 
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
@@ -12,8 +12,8 @@
 #include <istream>
 #include <optional>
 
-#include "adapters/kube/text.hpp"
 #include "events/digest.hpp"
+#include "events/text.hpp"
 
 namespace reckon {
 namespace {

@@ -1,0 +1,21 @@
+#include "adapters/cli/command.hpp"
+#include "adapters/cli/log_command.hpp"
+#include "adapters/cli/replay_command.hpp"
+#include "adapters/cli/run_flags.hpp"
+
+namespace reckon {
+
+std::vector<Command> all_commands() {
+  return {
+      describe_run(),     // Deploying.
+      describe_log(),     // Reading a journal.
+      describe_replay(),  // Deciding again.
+  };
+}
+
+const std::string& build_version() {
+  static const std::string version = RECKON_VERSION;
+  return version;
+}
+
+}  // namespace reckon
