@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "actors/common/names.hpp"
+#include "actors/common/refusal.hpp"
 #include "actors/common/stamp.hpp"
 #include "events/object.hpp"
 
@@ -20,13 +21,6 @@ constexpr std::int64_t failures_worth_reporting = 5;
 
 Duration back_off(std::int64_t failures, Duration longest) {
   return std::min(first_wait * (std::int64_t{1} << std::clamp<std::int64_t>(failures - 1, 0, 20)), longest);
-}
-
-// The server understood the request and will answer the same until something changes.
-bool is_refusal(const Outcome& outcome) {
-  const int code = outcome.code;
-  return outcome.reason == "Denied" ||
-         (code >= 400 && code < 500 && code != 401 && code != 404 && code != 408 && code != 409 && code != 429);
 }
 
 std::string describe(const Outcome& outcome) {

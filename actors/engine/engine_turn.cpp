@@ -3,6 +3,7 @@
 
 #include "actors/engine/engine.hpp"
 #include "events/object.hpp"
+#include "events/sensitivity.hpp"
 
 namespace reckon {
 namespace {
@@ -14,6 +15,12 @@ Telemetry::Verdict verdict_of(const Turn& turn) {
   };
   if (std::any_of(turn.view.outcomes.begin(), turn.view.outcomes.end(), failed)) return Telemetry::Verdict::error;
   return turn.decision.wake ? Telemetry::Verdict::requeue_after : Telemetry::Verdict::success;
+}
+
+bool saw_secrets(const View& view) {
+  const auto is_marked = [](const Fact& fact) { return fact && is_sensitive(*fact); };
+  return is_marked(view.subject) || std::any_of(view.facts.begin(), view.facts.end(), is_marked) ||
+         std::any_of(view.outcomes.begin(), view.outcomes.end(), is_marked);
 }
 
 Effect without_body(Effect effect) {
@@ -28,11 +35,12 @@ void Engine::on_turn(Turn turn) {
   const Decision& decision = turn.decision;
   const bool acts = !decision.effects.empty() || !decision.notices.empty();
   const bool withheld = acts && !ports_.world.leading();
+  const Json note = withheld ? Json::object({{"withheld", true}}) : Json();
   const Fact record = ledger_.append({.type = RecordType::decision,
                                       .object = actor.key,
                                       .causes = std::exchange(actor.deciding_on, {}),
                                       .body = turn.record_body,
-                                      .note = withheld ? Json::object({{"withheld", true}}) : Json()});
+                                      .note = marked_if(saw_secrets(turn.view), note)});
   for (const Fact& fact : {turn.view.start, turn.view.subject}) ledger_.refer(fact);
   for (const Fact& fact : turn.view.facts) ledger_.refer(fact);
   for (const Fact& fact : turn.view.outcomes) ledger_.refer(fact);
@@ -143,6 +151,9 @@ void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, Outcom
                         std::optional<Sighting> sighting) {
   Fact answer;
   if (Feed* feed = tables_.feed_for(effect.source, effect.target.ns())) {
+    // A refusal may quote what it refuses, and goes on into logs and memos.
+    if (const Fact known = outcome.code >= 400 ? feed->find(effect.target) : nullptr; known && is_sensitive(*known))
+      outcome.message = "the server's message is left out, since it may quote a Secret";
     if (sighting) {
       const bool selected = sighting->selected;
       answer = feed->answered(std::move(*sighting), decision);
@@ -155,12 +166,13 @@ void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, Outcom
       feed->gone(effect.target, effect.uid, decision);
     }
   }
+  const Json note = answer ? Json::object({{"answer", number(answer->seq)}}) : Json();
   const Fact record = ledger_.append({.type = RecordType::outcome,
                                       .object = actor.key,
                                       .topic = effect.slot,
                                       .causes = {decision},
                                       .body = encode(outcome),
-                                      .note = answer ? Json::object({{"answer", number(answer->seq)}}) : Json()});
+                                      .note = marked_if(holds_secrets(outcome.result), note)});
   actor.outcomes.push_back(record);
   if (answer) actor.outcomes.push_back(answer);
   wake(actor, record->seq, Urgency::backlog);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "events/object.hpp"
+#include "events/sensitivity.hpp"
 
 namespace reckon {
 namespace {
@@ -115,12 +116,14 @@ void Feed::erase(const Key& key) {
 }
 
 Fact Feed::journal(RecordType type, Sighting sighting, Seq cause) {
+  const Json note = marked_if(holds_secrets(sighting.body),
+                              Json::object({{"version", sighting.version}, {"writer", sighting.writer}}));
   return ledger_.append({.type = type,
                          .object = std::move(sighting.key),
                          .topic = std::string(source_.id),
                          .causes = causes_of(cause),
                          .body = std::move(sighting.body),
-                         .note = Json::object({{"version", sighting.version}, {"writer", sighting.writer}})});
+                         .note = note});
 }
 
 std::string Feed::cursor_entry() const { return entry_name(cursor_prefix, source_, ns_); }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "adapters/kube/log.hpp"
+#include "events/lookup.hpp"
 
 namespace reckon {
 namespace {
@@ -149,7 +150,8 @@ void Operator::perform(const Effect& effect, Done done) {
     return ports_.prober.probe(effect,
                                [done = std::move(done)](Outcome outcome) { done(std::move(outcome), std::nullopt); });
   }
-  const Door& target = doors_.at(effect.source);
+  static const Source anything{.id = "lookups", .shape = Json::object()};  // Only failures pass its intake.
+  const Door& target = is_lookup(effect) ? door(anything) : doors_.at(effect.source);
   writer_.perform(effect, *target.source, target.intake, std::move(done));
 }
 

@@ -4,6 +4,7 @@
 
 #include "adapters/kube/failure.hpp"
 #include "adapters/kube/salvage.hpp"
+#include "events/lookup.hpp"
 #include "events/object.hpp"
 
 namespace reckon {
@@ -26,12 +27,15 @@ Json guarded_patch(const Effect& effect) {
 }
 
 ApiRequest request_for(const Effect& effect, const Resource& resource) {
+  if (is_lookup(effect)) return {"GET", lookup_path(effect)};
+  // A kind that another group has too carries its own, as in "Job.bmc.tinkerbell.org", so that their keys differ.
+  const std::string_view kind = resource.kind.substr(0, resource.kind.find('.'));
   const bool of_collection = effect.verb == Verb::create || effect.verb == Verb::list;
   const std::string path = resource.path(effect.target.ns(), of_collection ? "" : effect.target.name());
   switch (effect.verb) {
     case Verb::create:
       return {"POST", path, "application/json",
-              effect.body.with("apiVersion", resource.api_version).with("kind", resource.kind).dump()};
+              effect.body.with("apiVersion", resource.api_version).with("kind", kind).dump()};
     case Verb::patch:
     case Verb::patch_status:
       return {"PATCH", effect.verb == Verb::patch ? path : path + "/status", "application/merge-patch+json",
@@ -60,6 +64,13 @@ Json identities_in(std::string_view list) {
   return identities;
 }
 
+Json looked_up(std::string_view text) {
+  static const Json shape = parse_json(R"({"*": true, "metadata": {"*": true, "managedFields": false}})");
+  Json object = parse_json(text, shape);
+  if (object_name(object).empty()) throw JsonError("an object has no name");
+  return object;
+}
+
 bool names_an_object(std::string_view status) {
   static const Json shape = parse_json(R"({"details": {"name": true}})");
   try {
@@ -80,7 +91,8 @@ std::string reason_for(const Status& status, std::string_view body) {
 }
 
 // Fills in `outcome`, and returns the object if the answer shows one that exists.
-std::optional<Sighting> read_answer(const ApiResponse& response, const Intake& intake, Outcome& outcome) {
+std::optional<Sighting> read_answer(const Effect& effect, const ApiResponse& response, const Intake& intake,
+                                    Outcome& outcome) {
   if (!is_whole_success(response)) {
     const Status status = failure_of(response, intake);
     outcome.code = status.code;
@@ -93,8 +105,8 @@ std::optional<Sighting> read_answer(const ApiResponse& response, const Intake& i
     outcome.code = response.code;
     return read_or_salvage(response.body, [&](std::string_view text) -> std::optional<Sighting> {
       if (outcome.verb == Verb::remove && !survives_removal(text)) return std::nullopt;
-      if (outcome.verb != Verb::list) return intake.object(text);
-      outcome.result = identities_in(text);
+      if (outcome.verb != Verb::list && !is_lookup(effect)) return intake.object(text);
+      outcome.result = is_lookup(effect) ? looked_up(text) : identities_in(text);
       return std::nullopt;
     });
   } catch (const JsonError& error) {
@@ -144,7 +156,7 @@ void Writer::send(Job job) {
   slot->send(std::move(request), [this, slot, job = std::move(job)](const ApiResponse& response) {
     in_flight_.erase(slot);
     Outcome outcome{.verb = job.effect.verb, .target = job.effect.target};
-    std::optional<Sighting> sighting = read_answer(response, *job.intake, outcome);
+    std::optional<Sighting> sighting = read_answer(job.effect, response, *job.intake, outcome);
     if (asks_for_patience(outcome)) hold(outcome.retry_after);
     send_queued();
     job.done(std::move(outcome), std::move(sighting));

@@ -147,6 +147,7 @@ void EngineRig::pump() {
 }
 
 void EngineRig::answer(const Request& request) {
+  if (request.effect.source.empty()) return request.done(request.reply.outcome, std::nullopt);  // A lookup.
   const auto is_its = [&](const Watch& watch) { return watch.feed->source().id == request.effect.source; };
   const auto watch = std::find_if(watches_.begin(), watches_.end(), is_its);
   if (watch == watches_.end()) throw std::logic_error("no system has the source " + request.effect.source);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "events/intake.hpp"
+#include "events/lookup.hpp"
 #include "events/merge_patch.hpp"
 #include "events/object.hpp"
 
@@ -95,6 +96,7 @@ FakeCluster::Reply FakeCluster::serve(const Effect& effect) {
     return {{.code = 200, .result = Json::object({{"items", items}})}};
   }
   if (!live) return failure(404, "NotFound");
+  if (is_lookup(effect)) return {{.code = 200, .result = live}};  // Of what a test has put at its target.
   if (effect.verb == Verb::read) return {{.code = 200}, live};
   if (!effect.version.empty() && effect.version != live.get("metadata.resourceVersion").str())
     return failure(409, "Conflict");

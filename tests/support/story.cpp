@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "actors/engine/step.hpp"
+#include "events/lookup.hpp"
 
 namespace reckon {
 namespace {
@@ -117,6 +118,7 @@ std::vector<Effect> Story::take_requests() {
 }
 
 FakeCluster::Reply Story::apply(Effect effect) {
+  if (is_lookup(effect)) return cluster.apply(effect);
   const auto found = known_.find(source_of(effect).topic(effect.target));
   if (found != known_.end() && found->second.fact->note["version"].str() == effect.version)
     effect.version = found->second.version;
@@ -128,7 +130,7 @@ void Story::answer(const Effect& effect, const FakeCluster::Reply& reply) {
   outcome.verb = effect.verb;
   outcome.target = effect.target;
   Fact object;
-  if (is_request(effect)) {
+  if (is_request(effect) && !is_lookup(effect)) {
     const Source& source = source_of(effect);
     if (const auto sighting = sight(source, effect.target, reply.object); sighting && sighting->body) {
       object = sighting->selected ? learn(source, *sighting) : record(RecordType::answer, source, *sighting);
