@@ -22,6 +22,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Layers)
+include(Manifests)
 
 reckon_layer(events FOLDERS events PUBLIC fmt::fmt PRIVATE simdjson::simdjson nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::xxhash yaml-cpp)
 reckon_layer(store FOLDERS store PUBLIC reckon_events PRIVATE rocksdb)
@@ -36,6 +37,7 @@ set_property(SOURCE adapters/kube/http_client.cpp adapters/cli/commands.cpp PROP
 reckon_layer(http FOLDERS adapters/http PUBLIC reckon_kube
              PRIVATE PkgConfig::httplib PkgConfig::prometheus OpenSSL::SSL Threads::Threads)
 reckon_layer(sim FOLDERS adapters/sim PUBLIC reckon_kube reckon_replay)
+reckon_embed_crds(${PROJECT_BINARY_DIR}/layers/sim/generated/crds.hpp)
 reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_http reckon_sim reckon_runtime
              PRIVATE nlohmann_json::nlohmann_json)
 

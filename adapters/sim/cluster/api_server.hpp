@@ -49,7 +49,7 @@ class ApiServer {
   ApiServer(const ApiServer&) = delete;
   ApiServer& operator=(const ApiServer&) = delete;
 
-  Json get(const Key& key) const;                                    // Null if there is none.
+  Json get(const Key& key) const;                                     // Null if there is none.
   Items list(std::string_view kind, std::string_view ns = {}) const;  // In the order of their keys.
 
   Answer create(const Json& object, std::string_view manager);
@@ -80,18 +80,18 @@ class ApiServer {
   struct Write;
 
   const ResourceType* served(const ResourceType* type) const;
-  std::optional<Answer> refuse_creation(const ResourceType& type, const Key& key, const Json& object) const;
+  std::optional<Answer> refuse_namespace(const ResourceType& type, const Key& key) const;
   std::string generate_name(const ResourceType& type, const Json& metadata);
-  Json admit(const Write& write, const Json& object);
+  Answer admit(const Write& write, const Json& object) const;
   Answer replace(const Write& write, const Json& object);
   Json commit(const Write& write, const Json& object);
+  Json recorded(const Write& write, const Json& object) const;
 
   std::function<Instant()> clock_;
   ClusterOptions options_;
   Store store_;
   std::map<Key, std::uint64_t> removals_;  // How many objects have had each key, and gone.
   std::uint64_t names_ = 0;
-  std::uint32_t addresses_ = 0;
 };
 
 }  // namespace reckon::sim

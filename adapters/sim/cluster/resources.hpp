@@ -26,7 +26,9 @@ struct ResourceType {
   std::string_view key_kind() const { return alias.empty() ? resource.kind : alias; }
   std::string_view group() const;  // Empty for the core group.
   std::size_t index() const;       // In `resource_types`.
-  Key key(std::string_view ns, std::string_view name) const { return {key_kind(), resource.namespaced ? ns : "", name}; }
+  Key key(std::string_view ns, std::string_view name) const {
+    return {key_kind(), resource.namespaced ? ns : "", name};
+  }
 };
 
 std::span<const ResourceType> resource_types();

@@ -33,8 +33,9 @@ class Store {
  public:
   struct Revision {
     std::uint64_t version = 0;
-    Stored before;  // Null for a creation.
-    Stored after;   // Null for a removal.
+    Stored before;            // Null for a creation.
+    Stored after;             // Null for a removal.
+    mutable Stored farewell;  // `before` under this version, made for the first watch that it leaves.
   };
   struct Page {
     std::vector<Stored> items;
@@ -48,7 +49,8 @@ class Store {
   // The objects that name this uid as an owner. The set lasts until the next write.
   const std::set<Key>& dependents(std::string_view uid) const;
 
-  // Up to `limit` objects (zero for all) after the key `after`, as they were at `version`; nullopt if that is forgotten.
+  // Up to `limit` objects (zero for all) after the key `after`, as they were at `version`; nullopt if that is
+  // forgotten.
   std::optional<Page> page(const ResourceType& type, const Filter& filter, std::uint64_t version, const Key& after,
                            std::size_t limit) const;
 
