@@ -58,9 +58,11 @@ std::optional<Reply> refusal_of(const httplib::Request& request, const Route* ro
   return std::nullopt;
 }
 
-Reply answer_safely(const Route& route, std::string_view body) {
+Reply answer_safely(const Route& route, const httplib::Request& request, std::string_view body) {
   try {
-    return route.answer(body);
+    const bool one_host = request.get_header_value_count("Host") == 1;
+    return route.answer(
+        {.body = body, .host = one_host ? request.get_header_value("Host") : "", .query = request.params});
   } catch (const std::exception& error) {
     return {500, fmt::format("{}\n", error.what())};
   }
@@ -74,6 +76,7 @@ class Responder::Protocol : private httplib::Server {
     set_pre_routing_handler([this](const httplib::Request& /*request*/, httplib::Response& response) {
       response.status = reply_.code;
       response.set_content(std::exchange(reply_.body, {}), reply_.content_type);
+      for (const auto& [name, value] : reply_.headers) response.set_header(name, value);
       return HandlerResponse::Handled;
     });
     // It would announce the limits of the library's own server.
@@ -113,7 +116,7 @@ class Responder::Protocol : private httplib::Server {
       return false;
     }
     const std::size_t size = body_size(request).value_or(0);
-    if (size <= rest.size()) reply_ = answer_safely(*found, rest.substr(0, size));
+    if (size <= rest.size()) reply_ = answer_safely(*found, request, rest.substr(0, size));
     return true;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -13,17 +14,24 @@ struct ServeError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct ServedRequest {
+  std::string_view body;
+  std::string host;                               // The Host header; empty unless there is exactly one.
+  std::multimap<std::string, std::string> query;  // Decoded.
+};
+
 struct Reply {
   int code = 200;
   std::string body;
   std::string content_type = "text/plain; charset=utf-8";
+  std::map<std::string, std::string> headers;
 };
 
 struct Route {
   std::string method;  // GET answers HEAD too.
   std::string path;    // Matched exactly, without the query.
   // Runs on the server's threads, several at once. An exception becomes a 500.
-  std::function<Reply(std::string_view body)> answer;
+  std::function<Reply(const ServedRequest& request)> answer;
   std::size_t max_body_bytes = 0;
 };
 

@@ -6,8 +6,8 @@ namespace reckon {
 namespace {
 
 std::vector<Route> health_routes(StatusServers::Unreadiness unreadiness) {
-  const auto liveness = [](std::string_view /*body*/) { return Reply{200, "ok"}; };
-  const auto readiness = [unreadiness = std::move(unreadiness)](std::string_view /*body*/) {
+  const auto liveness = [](const ServedRequest& /*request*/) { return Reply{200, "ok"}; };
+  const auto readiness = [unreadiness = std::move(unreadiness)](const ServedRequest& /*request*/) {
     const std::string reason = unreadiness();
     return reason.empty() ? Reply{200, "ok"} : Reply{503, reason};
   };
@@ -15,7 +15,7 @@ std::vector<Route> health_routes(StatusServers::Unreadiness unreadiness) {
 }
 
 Route metrics_route(const Metrics& metrics) {
-  return {"GET", "/metrics", [&metrics](std::string_view /*body*/) {
+  return {"GET", "/metrics", [&metrics](const ServedRequest& /*request*/) {
             return Reply{200, metrics.render(), "text/plain; version=0.0.4; charset=utf-8"};
           }};
 }

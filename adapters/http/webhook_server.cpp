@@ -19,10 +19,10 @@ std::vector<Route> routes_for(const std::vector<AdmissionHook>& hooks, Lookup& l
   std::vector<Route> routes;
   for (const AdmissionHook& hook : hooks) {
     const std::string path(hook.path);
-    const auto answer = [hook, path, &lookup, &metrics](std::string_view body) {
+    const auto answer = [hook, path, &lookup, &metrics](const ServedRequest& request) {
       const auto start = std::chrono::steady_clock::now();
       metrics.webhook_began(path);
-      Reply reply = reply_to(body, hook, lookup);
+      Reply reply = reply_to(request.body, hook, lookup);
       metrics.webhook_ended(path, reply.code, std::chrono::ceil<Duration>(std::chrono::steady_clock::now() - start));
       return reply;
     };

@@ -36,8 +36,8 @@ spec:
 std::string mirrored(const std::string& image) { return image.starts_with("mirror/") ? image : "mirror/" + image; }
 
 // Changes a value that reckon sets, and adds a container that it does not.
-Reply rewrite(std::string_view body) {
-  const Json review = parse_json(body);
+Reply rewrite(const ServedRequest& served) {
+  const Json review = parse_json(served.body);
   const Json pod = review.get("request.object.spec.template");
   const Json containers = Json::array({pod.get("spec.containers").at(0).with("image", mirrored(image_of(pod))),
                                        R"({"name": "sidecar", "image": "example.com/sidecar"})"_json});

@@ -54,11 +54,11 @@ TEST_CASE("what is not a review is refused") {
 
 std::vector<Route> echo_routes(int& calls) {
   return {{"POST", "/echo",
-           [&calls](std::string_view body) {
-             return Reply{200 + calls++, std::string(body)};
+           [&calls](const ServedRequest& request) {
+             return Reply{200 + calls++, std::string(request.body)};
            },
            10},
-          {"GET", "/broken", [](std::string_view) -> Reply { throw std::runtime_error("broken"); }}};
+          {"GET", "/broken", [](const ServedRequest&) -> Reply { throw std::runtime_error("broken"); }}};
 }
 
 TEST_CASE("a request is answered once, when its last byte has come") {

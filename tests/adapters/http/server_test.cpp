@@ -59,7 +59,7 @@ class RawClient {
 };
 
 ServerOptions echo_server(const std::string& address = any_port) {
-  const auto echo = [](std::string_view body) { return Reply{200, std::string(body)}; };
+  const auto echo = [](const ServedRequest& request) { return Reply{200, std::string(request.body)}; };
   return {.purpose = "tests", .address = address, .routes = {{"POST", "/", echo, 8 << 20}}};
 }
 
