@@ -71,7 +71,9 @@ rocksdb::DBOptions database_options(Database::Mode mode, std::uint64_t disk_byte
   options.allow_concurrent_memtable_write = false;
   options.max_background_jobs = 2;
   options.max_file_opening_threads = 1;
-  options.max_open_files = mode == Database::Mode::snapshot ? -1 : 64;
+  options.max_open_files = mode == Database::Mode::snapshot ? 256 : 64;
+  // A reader pays only for the files that it reads. It still learns at once if one is missing.
+  options.skip_checking_sst_file_sizes_on_db_open = mode == Database::Mode::snapshot;
   options.table_cache_numshardbits = 0;
   options.skip_stats_update_on_db_open = true;
   options.stats_dump_period_sec = options.stats_persist_period_sec = 0;

@@ -35,9 +35,14 @@ inline std::string list_in(Seq segment, const std::string& name) { return positi
 
 // The names of the index's lists. Neighbouring causes share one.
 inline std::string cause_list(Seq cause) { return 'e' + position(Seq{number(cause) / 256}); }
-inline std::string object_list(const Key& object) {
-  std::string name = 'o' + object.text() + '\0';
-  for (std::size_t index = 1, end = object.kind().size(); index <= end; ++index) {
+inline const char* const clock_list = "t";
+inline const char* const object_lists = "o";
+inline std::string object_list(const std::string& name) { return object_lists + name + '\0'; }
+
+// An object's key, with its kind in lower case.
+inline std::string object_name(const Key& object) {
+  std::string name = object.text();
+  for (std::size_t index = 0, end = object.kind().size(); index < end; ++index) {
     if (name[index] >= 'A' && name[index] <= 'Z') name[index] += 'a' - 'A';
   }
   return name;

@@ -46,9 +46,11 @@ class PinnedFolder : public rocksdb::FileSystemWrapper {
     if (!path_exists("/proc/self/fd")) return;
     // The newest files, which have the highest numbers, are the shortest-lived.
     std::sort(names_.rbegin(), names_.rend());
-    for (const std::string& name : names_) {
-      if (name.ends_with(".log") || name.ends_with(".sst")) keep_open(folder + name);
-    }
+    // Tables are read only when needed, so one that has gone since the listing must not seem to be there.
+    std::erase_if(names_, [&](const std::string& name) {
+      const bool is_table = name.ends_with(".sst");
+      return (is_table || name.ends_with(".log")) && !keep_open(folder + name) && is_table;
+    });
   }
 
   const char* Name() const override { return "PinnedFolder"; }
@@ -81,11 +83,13 @@ class PinnedFolder : public rocksdb::FileSystemWrapper {
     return text;
   }
 
-  void keep_open(const std::string& path) {
+  // Returns whether the file is still there.
+  bool keep_open(const std::string& path) {
     try {
       files_.emplace(path, File(path, O_RDONLY));
+      return true;
     } catch (const StoreError&) {
-      return;  // Deleted since the listing, and perhaps not needed.
+      return path_exists(path);
     }
   }
 

@@ -1,104 +1,152 @@
 #include "store/reader.hpp"
 
-#include <fmt/core.h>
-#include <sys/resource.h>
-
 #include <algorithm>
-#include <thread>
 
-#include "store/contents.hpp"
-#include "store/folder.hpp"
-#include "store/index.hpp"
+#include "store/archive.hpp"
 #include "store/keys.hpp"
 
 namespace reckon {
 namespace {
 
-constexpr int most_tries = 100;
-constexpr Duration pause_between_tries = 10ms;
+constexpr std::size_t names_at_once = 1024;
 
-JournalFolder find_journal(const std::string& path) {
-  const auto entries = list_directory(path);
-  if (JournalFolder folder(path); folder.is_marked()) return folder;
-  if (entries.contains("journal")) return JournalFolder::inside(path);
-  throw StoreError(StoreError::Cause::foreign, fmt::format("{} holds no reckon journal", path));
+Fact first_of(const Archive& archive, Seq from, Direction direction) {
+  Fact found;
+  archive.scan(from, direction, [&](const Fact& record) {
+    found = record;
+    return false;
+  });
+  return found;
 }
 
-void allow_many_open_files() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
+// The last record in [from, end) that is not after `time`. Times must ascend there.
+Fact search(const Archive& archive, std::uint64_t from, std::uint64_t end, Instant time) {
+  Fact found;
+  while (from < end) {
+    const std::uint64_t middle = from + (end - from) / 2;
+    const Fact record = first_of(archive, Seq{middle}, Direction::backwards);
+    if (record && number(record->seq) >= from) {
+      if (record->time > time) {
+        end = number(record->seq);
+        continue;
+      }
+      found = record;
+    }
+    from = middle + 1;
+  }
+  return found;
 }
+
+std::string first_name_from(const Archive& archive, const std::string& from) {
+  const std::vector<std::string> names = archive.names_from(from, 1);
+  return names.empty() ? std::string() : names.front();
+}
+
+// The index has kinds in lower case, so the spelling comes from a record.
+Key spelled(const Archive& archive, const std::string& name) {
+  Key key;
+  archive.scan_object(name, JournalReader::newest, Direction::backwards, [&](const Fact& record) {
+    key = record->object;
+    return false;
+  });
+  return key;
+}
+
+// Sorts after every name that begins with `part` and a slash.
+std::string past_all_under(std::string_view part) { return std::string(part) + static_cast<char>('/' + 1); }
 
 }  // namespace
 
-struct JournalReader::State {
-  // The mark is read before the database, which a running operator can then only have taken further.
-  explicit State(const JournalFolder& folder)
-      : cluster(folder.read_cluster()),
-        synced(folder.read_synced()),
-        database(folder.path(), Database::Mode::snapshot),
-        extent(read_extent(database, synced)),
-        index(database) {}
-
-  std::string cluster;
-  Seq synced;
-  Database database;
-  Extent extent;
-  Index index;
-};
-
-JournalReader JournalReader::open(const std::string& path) {
-  const JournalFolder folder = find_journal(path);
-  allow_many_open_files();
-  for (int tries = 1;; ++tries) {
-    const auto files = list_directory(folder.path());
-    try {
-      return JournalReader(std::make_unique<State>(folder));
-    } catch (const StoreError&) {
-      // A file that a running operator replaces just now looks like damage. Real damage holds still.
-      std::this_thread::sleep_for(pause_between_tries);
-      if (tries == most_tries || list_directory(folder.path()) == files) throw;
-    }
-  }
+JournalReader JournalReader::open(const std::string& path, const OnProgress& /*progress*/) {
+  return JournalReader(open_journal_archive(path));
 }
 
-JournalReader::JournalReader(std::unique_ptr<State> state) : state_(std::move(state)) {}
+JournalReader::JournalReader(std::unique_ptr<const Archive> archive) : archive_(std::move(archive)) {}
 JournalReader::JournalReader(JournalReader&& other) noexcept = default;
 JournalReader::~JournalReader() = default;
 
-const std::string& JournalReader::cluster() const { return state_->cluster; }
-Seq JournalReader::first() const { return state_->extent.first(); }
-Seq JournalReader::last() const { return state_->extent.last; }
+const std::string& JournalReader::cluster() const { return archive_->summary().cluster; }
+Seq JournalReader::first() const { return archive_->summary().first; }
+Seq JournalReader::last() const { return archive_->summary().last; }
+std::uint64_t JournalReader::size() const { return archive_->summary().size; }
+const Json& JournalReader::capture_header() const { return archive_->summary().capture_header; }
+const std::string& JournalReader::cut_short() const { return archive_->summary().cut_short; }
 
-Fact JournalReader::get(Seq seq) const {
-  if (seq > last()) return nullptr;
-  if (seq >= first()) return read_record(state_->database, seq);
-  for (const Seq segment : state_->extent.segments) {
-    const auto key = state_->database.get(Table::index, keys::copies_in(segment) + keys::position(seq));
-    if (key) return decode_stored(seq, state_->database.get(Table::records, *key).value_or(""));
+Fact JournalReader::get(Seq seq) const { return archive_->get(seq); }
+void JournalReader::scan(const Visit& visit, Seq from) const { archive_->scan(from, Direction::forwards, visit); }
+void JournalReader::scan_back(const Visit& visit, Seq from) const { archive_->scan(from, Direction::backwards, visit); }
+
+void JournalReader::scan_object(const Key& object, const Visit& visit, Seq from) const {
+  if (object.empty()) return scan(visit, from);
+  archive_->scan_object(keys::object_name(object), from, Direction::forwards, visit);
+}
+
+void JournalReader::scan_object_back(const Key& object, const Visit& visit, Seq from) const {
+  if (object.empty()) return scan_back(visit, from);
+  archive_->scan_object(keys::object_name(object), from, Direction::backwards, visit);
+}
+
+std::vector<Seq> JournalReader::effects_of(Seq cause) const { return archive_->effects_of(cause); }
+
+Seq JournalReader::position_at(Instant time) const {
+  std::vector<Seq> ends = archive_->clock_resets();
+  ends.push_back(next(last()));
+  Fact best;
+  Seq from = first();
+  for (const Seq end : ends) {
+    const Fact found = search(*archive_, number(from), number(end), time);
+    if (found && (!best || found->time >= best->time)) best = found;
+    from = end;
   }
-  return nullptr;
+  return best ? best->seq : Seq::none;
 }
 
-void JournalReader::scan(const Visit& visit, Seq from) const {
-  scan_records(state_->database, std::max(from, first()), visit);
+std::vector<std::string> JournalReader::kinds() const {
+  std::vector<std::string> kinds;
+  for (std::string name = first_name_from(*archive_, ""); !name.empty();) {
+    kinds.emplace_back(spelled(*archive_, name).kind());
+    const std::size_t slash = name.find('/');
+    name = first_name_from(*archive_, slash == std::string::npos ? name + '\1' : past_all_under(name.substr(0, slash)));
+  }
+  return kinds;
 }
 
-void JournalReader::scan_object(const Key& object, const Visit& visit) const {
-  if (object.empty()) return scan(visit);
-  for (const Seq seq : state_->index.records_of(state_->database, state_->extent, object)) {
-    if (!visit(read_record(state_->database, seq))) return;
+void JournalReader::scan_keys(std::string_view kind, std::string_view prefix, const VisitKey& visit) const {
+  const std::string wanted = keys::object_name(Key(kind, "", prefix));
+  std::string spelling;
+  std::string from = wanted;
+  // Most searches end after a few names, so the first helpings are small.
+  for (std::size_t most = 4;; most = std::min(most * 4, names_at_once)) {
+    const std::vector<std::string> names = archive_->names_from(from, most);
+    for (const std::string& name : names) {
+      if (!name.starts_with(wanted)) return;
+      if (spelling.empty()) spelling = spelled(*archive_, name).kind();
+      if (!visit(Key(spelling + name.substr(kind.size())))) return;
+    }
+    if (names.size() < most) return;
+    from = names.back() + '\1';
   }
 }
 
-std::vector<Seq> JournalReader::effects_of(Seq cause) const {
-  return state_->index.effects_of(state_->database, state_->extent, cause);
+std::vector<Key> JournalReader::keys_named(std::string_view kind, std::string_view name) const {
+  const std::string of_kind = keys::object_name(Key(kind, "", ""));
+  std::vector<Key> found;
+  for (std::string at = first_name_from(*archive_, of_kind); at.starts_with(of_kind);) {
+    const std::string ns(Key(at).ns());
+    const std::string wanted = keys::object_name(Key(kind, ns, name));
+    if (at < wanted) {
+      at = first_name_from(*archive_, wanted);
+      continue;
+    }
+    if (at == wanted) found.push_back(spelled(*archive_, at));
+    if (ns.empty()) break;  // Then no object of this kind has one.
+    at = first_name_from(*archive_, past_all_under(of_kind + ns));
+  }
+  return found;
 }
 
 void JournalReader::read_checkpoint(const std::function<void(std::string_view, const Json&)>& visit) const {
-  reckon::read_checkpoint(state_->database, visit);
+  archive_->read_checkpoint(visit);
 }
 
 }  // namespace reckon

@@ -29,7 +29,7 @@ Writer::Writer(const JournalFolder& folder, const JournalOptions& options, Seq k
       database_(folder.path(), Database::Mode::write, options.retain_size),
       synced_(folder.open_synced()),
       extent_(read_extent(database_, known)),
-      index_(database_),
+      index_(database_, extent_),
       measured_bytes_(database_.size_bytes()) {
   // Opening has moved the logs into synced files.
   JournalFolder::write_synced(synced_, extent_.last);
