@@ -40,12 +40,22 @@ bool has_label(const Source& source, const Json& object) {
   return value && (key.size() == source.label.size() || value.str() == source.label.substr(key.size() + 1));
 }
 
+// Entries are timed to the second and ordered by name, so the last need not be that of the latest change. And a list
+// may show an edit only after a status write has followed it. The `others` are those that it could also have been.
 Json latest_writer(const Json& managed_fields) {
   Json latest;
+  Json latest_edit;
   for (const Json& entry : managed_fields.items()) {
     if (entry["time"].str() >= latest["time"].str()) latest = entry;
+    if (!entry["subresource"] && entry["time"].str() >= latest_edit["time"].str()) latest_edit = entry;
   }
-  return latest ? latest.with("fieldsV1", {}) : latest;
+  Items others;
+  for (const Json& entry : managed_fields.items()) {
+    if (entry != latest && (entry["time"] == latest["time"] || entry == latest_edit))
+      others.push_back(entry.with("fieldsV1", {}));
+  }
+  if (latest["fieldsV1"]) latest = latest.with("fieldsV1", {});
+  return others.empty() ? latest : latest.with("others", others);
 }
 
 Json fields_by_manager(const Json& managed_fields) {

@@ -14,14 +14,14 @@ namespace reckon {
 
 struct Step {
   enum class Kind : std::uint8_t {
-    change,    // Somebody else made, changed or deleted an object.
-    message,   // reckon passed news of one object on to those that depend on it.
+    change,   // Somebody else made, changed or deleted an object.
+    message,  // reckon passed news of one object on to those that depend on it.
     decision,
-    write,     // A request of reckon's, with its outcome.
-    probe,     // What a probe found.
+    write,  // A request of reckon's, with its outcome.
+    probe,  // What a probe found.
     timer,
-    process,   // reckon started, or began to lead.
-    state,     // The object's own state changed.
+    process,  // reckon started, or began to lead.
+    state,    // The object's own state changed.
   };
 
   Kind kind{};
@@ -52,10 +52,11 @@ struct Explanation {
   Key object;
   Key owner;  // Whose decisions these are: the object itself, unless it is a child.
   Seq at{};
-  Instant time{};        // Of the record at `at`.
-  Seq event{};           // What is explained; Seq::none if nothing was found.
-  std::string headline;  // What happened.
-  std::string cause;     // What began it; empty if that is the event itself.
+  Instant time{};  // Of the record at `at`.
+  Seq event{};     // What is explained; Seq::none if nothing was found.
+  Instant event_time{};
+  std::string headline;          // What happened.
+  std::string cause;             // What began it; empty if that is the event itself.
   std::vector<Step> chain;       // Oldest first.
   std::vector<Step> afterwards;  // The latest of what has happened since, oldest first.
   Standing standing;
@@ -80,7 +81,7 @@ std::vector<Step> steps_of_effects(const History& history, const Record& decisio
 
 // {kind, seq, time, object, text, changes, manager, managerTime, outcome, failed, withheld, repeats}
 Json to_json(const Step& step);
-// {object, owner, at, time, event, headline, cause, chain, afterwards, gap,
+// {object, owner, at, time, event, eventTime, headline, cause, chain, afterwards, gap,
 //  standing: {state, reason, since, waiting, waitsFor, nextLook}}. What is empty or false is left out.
 Json to_json(const Explanation& explanation);
 

@@ -27,6 +27,7 @@ class History {
   Fact get(Seq seq) const;
   void scan(const Key& object, const Visit& visit, Seq from = Seq::none) const;
   void scan_back(const Key& object, const Visit& visit, Seq from = JournalReader::newest) const;
+  void remember(const Fact& record) const;            // One that a scan gave, for a `get` that will soon follow.
   std::vector<Fact> get_all(const Json& seqs) const;  // Leaves out those that the source lacks.
 
   // The latest observation or deletion of `object` up to `at`, or null. With a `source`, only of that source.

@@ -10,8 +10,9 @@
 
 namespace reckon {
 
-// The kind as the source spells it. `name` may be in any letter case, a plural, a short name such as "sts", or
-// "kind.group". Throws std::invalid_argument, which lists the kinds that there are.
+// `name` may be in any letter case, a plural, a short name such as "sts", or "kind.group".
+bool names_kind(std::string_view name, std::string_view kind);
+// The kind as the source spells it. Throws std::invalid_argument, which lists the kinds that there are.
 std::string find_kind_named(const JournalReader& source, std::string_view name);
 
 // Takes KIND/NAME, KIND/NAMESPACE/NAME, the two words KIND and NAME, or a NAME alone. With no namespace, the only

@@ -24,8 +24,10 @@ Instant time_of(const Json& event) {
 
 }  // namespace
 
+// No decider reads why a container restarted, but `reckon why` does.
 Json pod_shape() {
-  const Json container = parse_json(R"({"name": true, "state": {"waiting": true}})");
+  const Json container = parse_json(R"({"name": true, "state": {"waiting": true}, "restartCount": true,
+                                        "lastState": {"terminated": {"reason": true, "exitCode": true}}})");
   return parse_json(R"({"metadata": {"ownerReferences": {"uid": true, "controller": true}},
       "spec": {"nodeName": true, "containers": {"name": true}, "initContainers": {"name": true}},
       "status": {"phase": true, "podIP": true,

@@ -31,8 +31,14 @@ Json reduce_pod(const Json& pod) {
     if (claim && !Json(claims).contains(claim)) claims.push_back(claim);
   }
   const Json node = pod.get("status.phase") == "Running" ? pod.get("spec.nodeName") : Json();
+  Items restarted;  // For `reckon why`.
+  for (const Json& container : pod.get("status.containerStatuses").items()) {
+    if (container["restartCount"].integer() > 0) restarted.push_back(container.with("state", {}));
+  }
   return pod.with("spec", Json::object({{"nodeName", node}, {"claims", claims}}))
-      .with("status", Json::object({{"phase", pod.get("status.phase")}, {"stuck", stuck_containers(pod)}}));
+      .with("status", Json::object({{"phase", pod.get("status.phase")},
+                                    {"stuck", stuck_containers(pod)},
+                                    {"containerStatuses", Json(restarted).unless_empty()}}));
 }
 
 Json reduce_deployment(const Json& deployment) {
@@ -53,8 +59,9 @@ Source child_source(std::string_view id, const Resource& resource, std::string_v
 }
 
 Source pod_source() {
-  const Json container = parse_json(R"({"name": true, "state": {"waiting": true,
-                                                                "terminated": {"reason": true, "message": true}}})");
+  const Json container = parse_json(R"({"name": true, "restartCount": true,
+      "state": {"waiting": true, "terminated": {"reason": true, "message": true}},
+      "lastState": {"terminated": {"reason": true, "exitCode": true}}})");
   return {.id = "devworkspaces/pods",
           .resource = {"v1", "Pod", "pods"},
           .label = workspace_id_label,

@@ -2,12 +2,16 @@
 #include "adapters/cli/log_command.hpp"
 #include "adapters/cli/replay_command.hpp"
 #include "adapters/cli/run_flags.hpp"
+#include "adapters/cli/show_command.hpp"
+#include "adapters/cli/stats_command.hpp"
+#include "adapters/cli/why_command.hpp"
 
 namespace reckon {
 
 std::vector<Command> all_commands() {
   return {
-      describe_run(),     // Deploying.
+      describe_run(),  // Deploying.
+      describe_why(),    describe_show(), describe_diff(), describe_stats(),
       describe_log(),     // Reading a journal.
       describe_replay(),  // Deciding again.
   };

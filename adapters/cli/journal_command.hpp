@@ -1,19 +1,60 @@
-// What the commands that read a journal share.
+// What the commands that read a journal or a capture share.
 #pragma once
 
 #include <functional>
 #include <iosfwd>
 #include <string>
+#include <vector>
 
-#include "store/reader.hpp"
+#include "adapters/cli/command.hpp"
+#include "adapters/cli/console.hpp"
+#include "replay/history.hpp"
+#include "replay/moment.hpp"
 
 namespace reckon {
 
-// Gets the object as the journal spells it, or an empty key for all. Returns the exit status.
-using JournalWork = std::function<int(const JournalReader& journal, const Key& object)>;
+struct SourceOptions {
+  std::string source;  // A data directory or a capture.
+  std::string ns;
+  bool json = false;
+  bool include_sensitive = false;
+};
 
-// Opens the journal, finds `object` in it unless that is empty, and does the work, which writes to `out`.
-// Any failure is one line on `errors` and the status 2. A closed pipe is no failure.
+// SOURCE, -n, --json and --include-sensitive, in that order.
+std::vector<Flag> source_flags(SourceOptions& options);
+
+inline constexpr const char* moment_help =
+    "A MOMENT is a record's number, a time in RFC 3339, a time of day in UTC such as 14:02:11, or an age such as 10m.";
+
+Flag object_argument(std::vector<std::string>& words);  // OBJECT, which is one word or two.
+
+// A command with those flags, then `flags`, that runs on the standard console. `run` keeps the options alive.
+Command reading_command(std::string name, std::string help, SourceOptions& options, std::vector<Flag> flags,
+                        std::function<int(Console&)> run);
+
+std::size_t parse_count(const std::string& flag, const std::string& text);  // Throws std::invalid_argument.
+
+// An open source.
+struct Reading {
+  const SourceOptions& options;
+  const History& history;  // Censors, unless --include-sensitive. Its `reader()` does not.
+  Console& console;
+
+  // These throw std::invalid_argument, with a message for the user. See replay/naming.hpp and replay/moment.hpp.
+  Key object(const std::vector<std::string>& words) const;
+  Moment moment(const std::string& flag, const std::string& text) const;
+  // The last position at a moment, or the newest if `text` is empty. A moment before the first record is refused.
+  Seq position(const std::string& flag, const std::string& text) const;
+};
+
+// Does the work, which returns the exit status. Any failure is one line on the console and the status 2. A closed pipe
+// is no failure.
+int run_reporting(Console& console, const std::function<int()>& work);
+// The same, with the source open. Warns if that is a capture which was cut short.
+int run_on_source(const SourceOptions& options, Console& console, const std::function<int(const Reading&)>& work);
+
+// The same, for work that needs only the uncensored reader and one object, or an empty key if `object` is empty.
+using JournalWork = std::function<int(const JournalReader& journal, const Key& object)>;
 int run_on_journal(const std::string& data_dir, const std::string& object, std::ostream& out, std::ostream& errors,
                    const JournalWork& work);
 

@@ -27,10 +27,17 @@ Run run_replay(const ReplayOptions& options, Decider decide = greet) {
   return {status, out.str(), errors.str()};
 }
 
-Run run_log(const LogOptions& options) {
+int run_log(const LogOptions& options, std::ostream& out, std::ostream& errors) {
+  Console console(out, errors);
+  return log_command(options, console);
+}
+
+Run run_log(const std::string& path, const std::string& object, bool json = false) {
   std::ostringstream out;
   std::ostringstream errors;
-  const int status = log_command(options, out, errors);
+  LogOptions options{.source = {.source = path, .json = json}};
+  if (!object.empty()) options.object = {object};
+  const int status = run_log(options, out, errors);
   return {status, out.str(), errors.str()};
 }
 
@@ -81,13 +88,13 @@ TEST_CASE("both commands exit 2 with one line that names the cause") {
   };
   const Mistake mistake =
       GENERATE(Mistake{"/absent", "", "No such file or directory"}, Mistake{"/..", "", "holds no reckon journal"},
-               Mistake{"/digest.key", "", "Not a directory"}, Mistake{"", "Toy", "must be KIND/NAMESPACE/NAME"},
+               Mistake{"/digest.key", "", "Not a directory"}, Mistake{"", "Toy", "no records of object Toy"},
                Mistake{"", "Toy//a", "must be KIND"}, Mistake{"", "a/b/c/d", "must be KIND"},
-               Mistake{"", "Toy/team/\n", "has no records of Toy/team/\\u000a"});
+               Mistake{"", "Toy/team/\n", "no records of Toy team/\\u000a"});
   const ToyDirectory directory;
   write_toy_story(directory);
   const std::string path = directory.path() + mistake.below;
-  for (const Run& run : {run_replay({path, mistake.object}), run_log({path, mistake.object})}) {
+  for (const Run& run : {run_replay({path, mistake.object}), run_log(path, mistake.object)}) {
     CHECK(run.status == 2);
     CHECK(run.out.empty());
     CHECK_THAT(run.errors, Contains(mistake.message));
@@ -99,7 +106,7 @@ TEST_CASE("the log in JSON has a line for each record, with every field") {
   const ToyDirectory directory;
   write_toy_story(directory);
   const auto lines_of = [&](const char* object) {
-    std::istringstream out(run_log({directory.path(), object, true}).out);
+    std::istringstream out(run_log(directory.path(), object, true).out);
     Items lines;
     for (std::string line; std::getline(out, line);) lines.push_back(parse_json(line));
     return lines;
@@ -122,15 +129,15 @@ TEST_CASE("the log for people tells each record in one harmless line") {
   };
   const Line line = GENERATE(
       Line{RecordType::observation, "{}", R"({"version": "7", "writer": {"manager": "a\u001b[2J\nb"}})",
-           R"(observation  Toy/a  version 7 by a\u001b[2J\u000ab)"},
+           R"(observation  Toy/a  version 7, last written by a\u001b[2J\u000ab)"},
       Line{RecordType::decision,
            R"({"made": {"reason": "Starting", "effects": [{"verb": "create", "target": "Pod/n/p"}]}})", "null",
            "decision     Toy/a  Starting => create Pod/n/p"},
       Line{RecordType::decision, R"({"made": {"reason": "Idle", "effects": [{"verb": "fetch", "slot": "probe"}]}})",
-           R"({"withheld": true})", "decision     Toy/a  Idle => withheld: fetch probe"},
+           R"({"withheld": true})", "decision     Toy/a  Idle => not performed: fetch probe"},
       Line{RecordType::outcome, R"({"verb": "patch", "target": "Pod/n/p", "code": 409, "reason": "Conflict"})", "null",
            "outcome      Toy/a  patch Pod/n/p: 409 Conflict"},
-      Line{RecordType::message, "null", "null", "message      Toy/a  toys withdrawn"});
+      Line{RecordType::message, "null", "null", "message      Toy/a  no longer says toys"});
   const ToyDirectory directory;
   Journal journal = directory.open();
   append_start(journal);
@@ -140,7 +147,7 @@ TEST_CASE("the log for people tells each record in one harmless line") {
                    .causes = {Seq{1}},
                    .body = parse_json(line.body),
                    .note = parse_json(line.note)});
-  CHECK(run_log({directory.path(), "Toy/a"}).out ==
+  CHECK(run_log(directory.path(), "Toy/a").out ==
         std::string("2  2023-11-14T22:13:20.000Z  ") + line.text + "  (after 1)\n");
 }
 
@@ -153,11 +160,11 @@ TEST_CASE("a closed pipe ends the log quietly, but a full disk is an error") {
   REQUIRE(pipe.is_open());
   for (const int end : ends) ::close(end);
   std::ostringstream errors;
-  CHECK(log_command({directory.path()}, pipe, errors) == 0);
+  CHECK(run_log({{directory.path()}}, pipe, errors) == 0);
   CHECK(errors.str().empty());
 
   std::ofstream full("/dev/full");
-  CHECK(log_command({directory.path()}, full, errors) == 2);
+  CHECK(run_log({{directory.path()}}, full, errors) == 2);
   CHECK_THAT(errors.str(), Contains("No space left on device"));
 }
 

@@ -1,0 +1,23 @@
+// How an object stands, and what it waits for.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "replay/explanation.hpp"
+
+namespace reckon {
+
+// What the STATE or PHASE column of `kubectl get` would show, and the message beside it. Either may be empty.
+std::string state_of(const Json& object);
+std::string state_message_of(const Json& object);
+bool is_bad_state(std::string_view state);
+
+struct Appraisal {
+  Standing standing;
+  Fact version;  // The object's latest observation or deletion, if it has one.
+  Fact began;    // The decision that first gave the present reason, if that is known.
+};
+Appraisal appraise(const History& history, const Key& actor, Seq at);
+
+}  // namespace reckon
