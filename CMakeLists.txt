@@ -26,7 +26,7 @@ include(Manifests)
 
 reckon_layer(events FOLDERS events PUBLIC fmt::fmt PRIVATE simdjson::simdjson nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::xxhash yaml-cpp)
 reckon_layer(store FOLDERS store PUBLIC reckon_events PRIVATE rocksdb)
-reckon_layer(common FOLDERS actors/common PUBLIC reckon_events PRIVATE ${RE2_LIBRARY})
+reckon_layer(common FOLDERS actors/common PUBLIC reckon_events PRIVATE ${RE2_LIBRARY} ${UNISTRING_LIBRARY} OpenSSL::Crypto)
 reckon_layer(engine FOLDERS actors/engine PUBLIC reckon_common)
 reckon_layer(runtime FOLDERS actors/runtime PUBLIC reckon_engine PRIVATE CAF::core)
 reckon_deciders()

@@ -11,6 +11,8 @@ find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(RE2_LIBRARY re2 REQUIRED)
 find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
+find_library(YAML_LIBRARY yaml REQUIRED)
 find_library(WSLAY_LIBRARY wslay REQUIRED)
 
 # Linked statically, RocksDB takes a fifth less CPU and 4 MiB less memory. Its own CMake package cannot do that on

@@ -8,15 +8,12 @@
 #include "actors/common/template/builtins.hpp"
 #include "actors/common/template/literal.hpp"
 #include "actors/common/template/print.hpp"
+#include "actors/common/template/rendering.hpp"
 #include "actors/common/template/signature.hpp"
 #include "actors/common/template/unicode.hpp"
 
 namespace reckon::tmpl {
 namespace {
-
-// How much of something costs as much as one step.
-constexpr std::size_t bytes_per_step = 16;
-constexpr std::size_t items_per_step = 4;
 
 enum class Flow : std::uint8_t { next, break_, continue_ };
 
@@ -135,13 +132,11 @@ class Evaluator {
         if (!turn(loop, Value(index++), item)) break;
       }
     } else if (subject.kind() == Kind::dict) {
-      spend(subject.dict().size() / items_per_step);
-      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a function in the body may change the original.
-      const Dict entries = subject.dict();
-      for (const auto& [key, item] : entries) {
+      const Value entries(subject.dict());  // A copy, since a function in the body may change the original.
+      for (const auto& [key, item] : entries.dict()) {
         if (!turn(loop, Value(key), item)) break;
       }
-      return !entries.empty();
+      return entries.truth();
     } else if (!subject.absent()) {
       throw Failure("range cannot go over " + describe(subject));
     }
@@ -166,7 +161,7 @@ class Evaluator {
     for (const Command& command : pipeline.commands) {
       if (command.front().form == Operand::Form::nil) throw Failure("nil can only be an argument");
       value = evaluate(command.front(), dot, {std::span(command).subspan(1), piped});
-      if (value.kind() == Kind::nil) value = Value();
+      if (value.is_nothing()) value = Value();
       piped = &value;
     }
     for (const std::string_view name : pipeline.variables) {
@@ -215,6 +210,7 @@ class Evaluator {
   Value field(const Value& owner, std::string_view name, const Value& dot, const Given& given) {
     if (owner.kind() == Kind::missing && missing_key_ == MissingKey::no_value) return {};
     if (owner.kind() == Kind::dict) {
+      spend_bytes(name.size());
       refuse_arguments(name, given);
       const auto found = owner.dict().find(name);
       if (found != owner.dict().end()) return found->second;
@@ -258,11 +254,8 @@ class Evaluator {
   Value invoke(const Function& function, std::string_view name, Arguments arguments) {
     try {
       Value result = function.body(arguments);
-      if (result.kind() == Kind::list) spend(result.list().size() / items_per_step);
-      if (result.kind() == Kind::string) {
-        check_size(result.string().size());
-        spend(result.string().size() / bytes_per_step);
-      }
+      if (result.kind() == Kind::list) check_items(result.list().size());
+      if (result.kind() == Kind::string) check_size(result.string().size());
       return result;
     } catch (const Failure& failure) {
       throw Failure(fmt::format("{}: {}", name, failure.what()));
@@ -278,22 +271,17 @@ class Evaluator {
     throw Failure("the variable " + excerpt(name) + " has not been set");
   }
 
-  void spend(std::size_t steps) {
-    steps_ += steps;
-    if (steps_ > max_steps) throw Failure(fmt::format("the template takes more than {} steps", max_steps));
-  }
-
   void descend() {
     if (depth_++ > max_depth)
       throw Failure(fmt::format("templates and blocks are nested more than {} deep", max_depth));
   }
 
+  Rendering rendering_;
   const Program& program_;
   const MissingKey missing_key_;
   std::string output_;
   std::vector<Variable> variables_;
   std::size_t frame_ = 0;  // Where the variables of the running template start.
-  std::size_t steps_ = 0;
   int depth_ = 0;
   int line_ = 1;
 };

@@ -121,6 +121,11 @@ std::optional<Value> read_number(std::string_view literal) {
   return Value(*real);
 }
 
+std::optional<double> read_float(std::string_view literal) {
+  const std::optional<std::string> number = without_underscores(literal);
+  return number ? read_real(*number) : std::nullopt;
+}
+
 std::optional<Value> read_character(std::string_view literal) {
   std::string_view inside = literal.substr(1, literal.size() - 2);
   const auto character = inside.empty() ? std::nullopt : take_character(inside, '\'');

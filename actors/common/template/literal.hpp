@@ -13,6 +13,7 @@ namespace reckon::tmpl {
 inline constexpr Type oversized_type{Kind::real, "oversized int"};
 
 std::optional<Value> read_number(std::string_view literal);
+std::optional<double> read_float(std::string_view literal);  // Also one with no point or exponent.
 std::optional<Value> read_character(std::string_view literal);
 std::optional<std::string> read_string(std::string_view literal);
 

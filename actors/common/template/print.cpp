@@ -7,6 +7,7 @@
 
 #include "actors/common/template/error.hpp"
 #include "actors/common/template/limits.hpp"
+#include "actors/common/template/rendering.hpp"
 #include "actors/common/template/unicode.hpp"
 #include "actors/common/template/verb.hpp"
 
@@ -19,17 +20,22 @@ class Printer {
   Printer(std::string& output, const Verb& verb) : output_(output), verb_(verb) {}
 
   void print(const Value& value) {
-    if (verb_.letter == 'T') return write(value.absent() ? pad("<nil>", verb_) : format_text(value.type().name, verb_));
+    if (verb_.letter == 'T')
+      return write(value.is_nothing() ? pad("<nil>", verb_) : format_text(value.type().name, verb_));
     // An address would make the output differ between runs, so %p suits nothing.
     if (verb_.letter == 'p' || verb_.letter == 'w' || (value.absent() && verb_.letter != 'v')) return mismatch(value);
     if (value.absent()) return write(pad("<nil>", verb_));
+    if (value.kind() == Kind::record && value.type().is_pointer() && value.method("String") == nullptr) write("&");
     part(value, 0);
   }
 
+  void print_pointee(const Value& value) { part(value, 0); }
+
  private:
   void part(const Value& value, int depth) {
-    if (depth > max_depth) throw Failure(fmt::format("a value is nested more than {} deep", max_depth));
+    check_depth(depth);
     if (value.absent()) return write(verb_.go_syntax ? "interface {}(nil)" : "<nil>");
+    if (const Function* own_text = value.method("String")) return part(own_text->body({}), depth + 1);
     if (value.kind() == Kind::function) return write(value.type().name);
     if (value.kind() == Kind::list || value.kind() == Kind::dict || value.kind() == Kind::record) {
       return container(value, depth + 1);
@@ -244,9 +250,9 @@ std::string sprintln(Arguments values) { return join(values, true) + '\n'; }
 std::string sprintf(std::string_view format, Arguments values) { return Formatter(format, values).run(); }
 
 void print_result(std::string& output, const Value& value) {
-  if (value.absent()) return append(output, no_value);
+  if (value.is_nothing()) return append(output, no_value);
   if (value.kind() == Kind::string) return append(output, value.string());
-  Printer(output, {}).print(value);
+  Printer(output, {}).print_pointee(value);
 }
 
 void append(std::string& output, std::string_view text) {

@@ -36,6 +36,10 @@ std::optional<Value> convert(const Value& value, Origin origin, const Type& type
       (origin == Origin::call && type.kind == Kind::integer && value.kind() == type.kind)) {
     return convert_constant(value, type);
   }
+  if (value.type().is_pointer() && value.type().name.substr(1) == type.name) {
+    if (value.kind() == Kind::boolean) return Value(value.boolean());
+    if (value.kind() == Kind::string) return Value(value.string());
+  }
   if (value.kind() == Kind::missing && type.kind == Kind::list) return Value(List(), type);
   if (value.kind() == Kind::missing && type.kind == Kind::dict) return Value(Dict(), type);
   return std::nullopt;

@@ -29,7 +29,7 @@ class Template {
   Template(std::string_view source, tmpl::Functions&& functions, std::string_view name = {}) = delete;
   explicit Template(std::string_view source);
 
-  // Throws TemplateError; there is no partial output.
+  // Throws TemplateError; there is no partial output. Functions may change `data` until it returns.
   std::string render(const tmpl::Value& data = {}, MissingKey missing_key = MissingKey::no_value) const;
 
  private:

@@ -41,26 +41,33 @@ enum class Kind : std::uint8_t {
 struct Type {
   Kind kind = Kind::missing;
   std::string_view name;
+
+  // A pointer is held as what it points to, or as nil. It differs in being true whenever it is not nil.
+  constexpr bool is_pointer() const { return name.starts_with('*'); }
 };
 
 inline constexpr Type any_type{Kind::missing, "interface {}"};
 inline constexpr Type bool_type{Kind::boolean, "bool"};
 inline constexpr Type int_type{Kind::integer, "int"};
+inline constexpr Type int64_type{Kind::integer, "int64"};
 inline constexpr Type byte_type{Kind::integer, "uint8"};
 inline constexpr Type float_type{Kind::real, "float64"};
 inline constexpr Type complex_type{Kind::complex, "complex128"};
 inline constexpr Type string_type{Kind::string, "string"};
 inline constexpr Type list_type{Kind::list, "[]interface {}"};
+inline constexpr Type string_list_type{Kind::list, "[]string"};
 inline constexpr Type dict_type{Kind::dict, "map[string]interface {}"};
 inline constexpr Type string_dict_type{Kind::dict, "map[string]string"};  // `index` gives "" for a key that it lacks.
 
 // Cheap to copy. Copies share their contents, so that a change to a dict is seen through all of them, as in Go.
-// An accessor may be called only on a value of its kind.
+// An accessor may be called only on a value of its kind. Within a rendering, making one spends steps (rendering.hpp).
 class Value {
  public:
   Value() = default;  // Missing.
   static Value nil();
-  explicit Value(bool value) : type_(bool_type), data_(value) {}
+  // A nil pointer or list, or an empty map. Only JSON and `deepEqual` tell a nil list from another empty one.
+  static Value nil(Type type);
+  explicit Value(bool value, Type type = bool_type) : type_(type), data_(value) {}
   explicit Value(std::int64_t value, Type type = int_type) : type_(type), data_(value) {}
   explicit Value(double value, Type type = float_type) : type_(type), data_(value) {}
   explicit Value(std::complex<double> value) : type_(complex_type), data_(value) {}
@@ -71,12 +78,14 @@ class Value {
   Value(Fields fields, std::string_view type_name);
   explicit Value(Function function);  // For `call`; as a struct's field, it is a method.
 
-  // Objects become dicts, whole numbers `int` and other numbers `float64`.
-  static Value from_json(const Json& json);
+  // Objects become dicts, whole numbers `whole` and other numbers `float64`.
+  static Value from_json(const Json& json, Type whole = int_type);
 
   Kind kind() const { return type_.kind; }
   const Type& type() const { return type_; }
   bool absent() const { return kind() == Kind::missing || kind() == Kind::nil; }
+  bool is_nothing() const { return absent() && !type_.is_pointer(); }  // Go's nil interface.
+  bool is_nil() const;                                                 // Absent, or a nil list.
   bool truth() const;  // What `if` sees: false for an absent, zero or empty value.
 
   bool boolean() const { return std::get<bool>(data_); }
@@ -88,6 +97,7 @@ class Value {
   Dict& dict() const { return shared<Dict>(Kind::dict); }
   const Fields& fields() const { return shared<Fields>(Kind::record); }
   const Function& function() const { return shared<Function>(Kind::function); }
+  const Function* method(std::string_view name) const;  // Null unless this is a struct that has it.
 
  private:
   template <class Contents>
