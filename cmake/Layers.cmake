@@ -34,5 +34,6 @@ endfunction()
 function(reckon_deciders)
   file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/actors/*)
   list(FILTER entries EXCLUDE REGEX "^actors/(common|engine|runtime)$|\\.")
-  reckon_layer(deciders FOLDERS ${entries} FILES actors/systems.hpp actors/systems.cpp PUBLIC reckon_common)
+  reckon_layer(deciders FOLDERS ${entries} FILES actors/systems.hpp actors/systems.cpp PUBLIC reckon_common
+               PRIVATE ${RE2_LIBRARY} ${YAML_LIBRARY})
 endfunction()

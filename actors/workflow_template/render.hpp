@@ -1,7 +1,7 @@
 // A Tinkerbell Template's text, made into the tasks and actions of a Workflow's status.
 //
 // Both functions are pure: equal arguments give equal results. Whatever a user's text can cause is an `error` in the
-// result, not an exception. docs/templates.md has the data, the functions and the limits.
+// result, not an exception. docs/workflow-templates.md has the data and the rules.
 #pragma once
 
 #include <string>
