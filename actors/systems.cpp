@@ -1,6 +1,7 @@
 #include "actors/systems.hpp"
 
 #include "actors/devworkspace/system.hpp"
+#include "actors/tensorboard/system.hpp"
 #include "actors/workspace/system.hpp"
 
 namespace reckon {
@@ -9,6 +10,7 @@ const std::vector<const System*>& all_systems() {
   static const std::vector<const System*> systems{
       &workspaces_system(),
       &devworkspace_system(),
+      &tensorboard_system(),
   };
   return systems;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "actors/claim/mounts.hpp"
 #include "actors/claim/users.hpp"
 #include "actors/common/plan.hpp"
 #include "actors/common/stamp.hpp"
@@ -31,6 +32,9 @@ ClaimState state_of(const Json& claim) {
   return phase == "Bound" ? ClaimState::bound : ClaimState::pending;
 }
 
+// Of several modes, upstream's Tensorboard controller looks at the first alone.
+bool is_single_node(const Json& claim) { return claim.get("status.accessModes").at(0) == "ReadWriteOnce"; }
+
 struct Demand {
   std::int64_t users = 0;
   bool left = false;
@@ -51,7 +55,12 @@ Demand demand_of(const View& view) {
   return demand;
 }
 
-Wants wants(const View& view) { return {.tally = true, .all_declared = !view.tally()[leavers_counter].is_null()}; }
+Wants wants(const View& view) {
+  Wants wants{.tally = true, .all_declared = !view.tally()[leavers_counter].is_null()};
+  if (follows_mounts(view.start->body["settings"]) && is_single_node(view.object()))
+    wants.topics.push_back(mounting_pods_topic(view.key));
+  return wants;
+}
 
 // Returns a problem, if there is one.
 std::string release(const View& view, Plan& plan) {
@@ -76,8 +85,10 @@ void decide(const View& view, Plan& plan) {
   const Json answer = Json::object(
       {{"state", name},
        {"owner", controller_of(claim)["uid"]},
+       {"singleNode", is_single_node(claim) ? Json(true) : Json()},
        {"awaitsPods", claim.get("metadata.finalizers") == Json::array({protection}) ? Json(true) : Json()}});
   plan.answer(answer);
+  tell_mounts(view, plan);
   if (demand.left && demand.users > 0) plan.tell(claim_kept_topic(view.key), true);
 
   if (!claim && !demand.wish.empty()) {
@@ -116,7 +127,7 @@ Json without_idle_finalizers(const Json& claim) {
 const Source& claim_source() {
   static const Source source{.id = "claims",
                              .resource = {"v1", kind, "persistentvolumeclaims"},
-                             .shape = parse_json(R"({"status": {"phase": true},
+                             .shape = parse_json(R"({"status": {"phase": true, "accessModes": true},
           "metadata": {"finalizers": true, "ownerReferences": {"uid": true, "controller": true}}})"),
                              .refine = without_idle_finalizers};
   return source;
@@ -152,6 +163,7 @@ ClaimReport claim_report(const View& view, const Key& claim, const Json& wish) {
   return {.state = claim_state(view, claim),
           .owner_uid = answer["owner"].string(),
           .awaits_pods = answer["awaitsPods"].boolean(),
+          .single_node = answer["singleNode"].boolean(),
           .problem = trouble["problem"].string(),
           .refused = trouble["refused"].boolean()};
 }

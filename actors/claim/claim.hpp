@@ -30,6 +30,7 @@ struct ClaimReport {
   ClaimState state{};
   std::string owner_uid;     // Of its controller, if it has one.
   bool awaits_pods = false;  // It is terminating, and nothing holds it but the pods that mount it.
+  bool single_node = false;  // It is bound as ReadWriteOnce.
   std::string problem;       // Why it cannot be made, or deleted.
   bool refused = false;      // The problem is that the server rejects the wish.
 };

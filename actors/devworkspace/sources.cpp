@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/common/child_source.hpp"
 #include "actors/common/pod_health.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/trouble.hpp"
@@ -13,6 +14,8 @@ namespace {
 std::vector<std::string> family_of(const Json& object) {
   return {family_topic(object_namespace(object), label(object, workspace_id_label).str())};
 }
+
+constexpr Family family{workspace_id_label, family_of};
 
 std::vector<std::string> topics_of_pod(const Json& pod) {
   std::vector<std::string> topics = family_of(pod);
@@ -43,19 +46,6 @@ Json reduce_pod(const Json& pod) {
 
 Json reduce_deployment(const Json& deployment) {
   return deployment.with_path("status.conditions", fatal_conditions(deployment));
-}
-
-Source child_source(std::string_view id, const Resource& resource, std::string_view content,
-                    Json (*refine)(const Json&) = nullptr) {
-  static const Json metadata = parse_json(R"({"labels": true, "ownerReferences": {"uid": true, "controller": true},
-                                              "annotations": {"*": true, "deployment.kubernetes.io/revision": false}})");
-  return {.id = id,
-          .resource = resource,
-          .label = workspace_id_label,
-          .shape = parse_json(content).with("metadata", metadata),
-          .children = true,
-          .refine = refine,
-          .topics = family_of};
 }
 
 Source pod_source() {
@@ -91,16 +81,17 @@ WorkspaceSources make_sources() {
                          }},
       .pods = pod_source(),
       .warnings = fatal_warning_source(),
-      .config_maps = child_source("devworkspaces/configmaps", {"v1", "ConfigMap", "configmaps"}, R"({"data": true})"),
+      .config_maps =
+          child_source("devworkspaces/configmaps", {"v1", "ConfigMap", "configmaps"}, family, R"({"data": true})"),
       .service_accounts = child_source("devworkspaces/serviceaccounts", {"v1", "ServiceAccount", "serviceaccounts"},
-                                       R"({"automountServiceAccountToken": true})"),
-      .deployments = child_source("devworkspaces/deployments", {"apps/v1", "Deployment", "deployments"}, R"({
+                                       family, R"({"automountServiceAccountToken": true})"),
+      .deployments = child_source("devworkspaces/deployments", deployment_resource, family, R"({
           "spec": {"replicas": true, "selector": true, "strategy": true, "progressDeadlineSeconds": true,
                    "template": true},
           "status": {"observedGeneration": true, "replicas": true, "updatedReplicas": true, "readyReplicas": true,
                      "conditions": {"reason": true, "message": true}}})",
                                   reduce_deployment),
-      .jobs = child_source("devworkspaces/jobs", {"batch/v1", "Job", "jobs"},
+      .jobs = child_source("devworkspaces/jobs", {"batch/v1", "Job", "jobs"}, family,
                            R"({"status": {"conditions": {"type": true, "status": true, "message": true}}})"),
   };
 }

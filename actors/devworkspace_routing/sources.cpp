@@ -2,17 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "actors/common/child_source.hpp"
 #include "actors/devworkspace_routing/exposure.hpp"
 #include "events/object.hpp"
 
 namespace reckon::devworkspace {
 namespace {
-
-Json child_shape(std::string_view content) {
-  static const Json metadata = parse_json(R"({"labels": true, "annotations": true,
-                                              "ownerReferences": {"uid": true, "controller": true}})");
-  return parse_json(content).with("metadata", metadata);
-}
 
 std::vector<std::string> topics_of_child(const Json& child) {
   std::vector<std::string> topics{routed_topic(object_namespace(child), label(child, routing::id_label).str())};
@@ -22,31 +17,32 @@ std::vector<std::string> topics_of_child(const Json& child) {
 }
 
 Source routed_source(std::string_view id, const Resource& resource, std::string_view content, bool optional = false) {
-  return {.id = id,
-          .resource = resource,
-          .label = routing::id_label,
-          .shape = child_shape(content),
-          .children = true,
-          .topics = topics_of_child,
-          .optional = optional};
+  Source source = child_source(id, resource, {routing::id_label, topics_of_child}, content);
+  source.optional = optional;
+  return source;
+}
+
+std::vector<std::string> topics_of_routing(const Json& routing) {
+  return {routing_topic(object_namespace(routing), object_name(routing))};
+}
+
+Source make_routing_source() {
+  constexpr Resource resource{"controller.devfile.io/v1alpha1", "DevWorkspaceRouting", "devworkspaceroutings"};
+  Source source = child_source("devworkspaceroutings", resource, {.topics = topics_of_routing},
+                               R"({"spec": true, "status": true})");
+  source.shape = source.shape.with_path("metadata.finalizers", true);
+  return source;
 }
 
 }  // namespace
 
 const Source& routing_source() {
-  static const Source source{
-      .id = "devworkspaceroutings",
-      .resource = {"controller.devfile.io/v1alpha1", "DevWorkspaceRouting", "devworkspaceroutings"},
-      .shape = child_shape(R"({"spec": true, "status": true})").with_path("metadata.finalizers", true),
-      .children = true,
-      .topics = [](const Json& routing) {
-        return std::vector{routing_topic(object_namespace(routing), object_name(routing))};
-      }};
+  static const Source source = make_routing_source();
   return source;
 }
 
 const RoutingKinds& routing_kinds() {
-  static const Source services = routed_source("devworkspaceroutings/services", {"v1", "Service", "services"},
+  static const Source services = routed_source("devworkspaceroutings/services", service_resource,
                                                R"({"spec": {"ports": true, "selector": true, "type": true}})");
   static const Source ingresses = routed_source("devworkspaceroutings/ingresses",
                                                 {"networking.k8s.io/v1", "Ingress", "ingresses"}, R"({"spec": true})");

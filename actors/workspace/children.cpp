@@ -50,17 +50,13 @@ Json expand_headers(const Blueprint& blueprint, const Json& headers) {
   return Json(expanded).unless_empty();
 }
 
-Json route_for(const Blueprint& blueprint, const Json& port, const Json& proxy, const std::string& host) {
+Json through_proxy(const Blueprint& blueprint, const Json& route, const Json& proxy) {
   const Json headers = proxy["requestHeaders"];
   const Json request = Json::object({{"set", expand_headers(blueprint, headers["set"])},
                                      {"add", expand_headers(blueprint, headers["add"])},
                                      {"remove", headers["remove"].unless_empty()}});
-  const Json match = Json().with_path("uri.prefix", blueprint.connect_path(port["id"].str()));
-  const Json destination = Json::object({{"host", host}, {"port", Json::object({{"number", port["port"]}})}});
-  return Json::object({{"match", Json::array({match})},
-                       {"rewrite", proxy["removePathPrefix"].boolean() ? Json::object({{"uri", "/"}}) : Json()},
-                       {"headers", request.empty() ? Json() : Json::object({{"request", request}})},
-                       {"route", Json::array({Json::object({{"destination", destination}})})}});
+  return route.with("rewrite", proxy["removePathPrefix"].boolean() ? Json::object({{"uri", "/"}}) : Json())
+      .with("headers", request.empty() ? Json() : Json::object({{"request", request}}));
 }
 
 }  // namespace
@@ -117,17 +113,15 @@ Child render_service(const Blueprint& blueprint) {
 }
 
 Child render_virtual_service(const Blueprint& blueprint, std::string_view service, const Mesh& mesh) {
-  const std::string host =
-      fmt::format("{}.{}.svc.{}", service, object_namespace(blueprint.workspace), mesh.cluster_domain.str());
+  const Key destination("Service", object_namespace(blueprint.workspace), service);
   Items routes;
   for (const Json& port : blueprint.ports().items()) {
     const Json declared = blueprint.inherited("ports").find("id", port["id"].str());
-    if (declared["protocol"].str() == "HTTP") routes.push_back(route_for(blueprint, port, declared["httpProxy"], host));
+    if (declared["protocol"].str() != "HTTP") continue;
+    const Json route = mesh.route(blueprint.connect_path(port["id"].str()), destination, port["port"]);
+    routes.push_back(through_proxy(blueprint, route, declared["httpProxy"]));
   }
-  const Json spec = Json::object({{"gateways", Json::array({mesh.gateway})},
-                                  {"hosts", Json::array({mesh.hosts})},
-                                  {"http", Json(routes).unless_empty()}});
-  return generated_child(child_kinds().virtual_service, blueprint, service_stem_size, spec);
+  return generated_child(child_kinds().virtual_service, blueprint, service_stem_size, mesh.spec(routes));
 }
 
 }  // namespace reckon::workspace

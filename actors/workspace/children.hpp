@@ -5,15 +5,10 @@
 #include <vector>
 
 #include "actors/common/child.hpp"
+#include "actors/common/istio.hpp"
 #include "actors/workspace/options.hpp"
 
 namespace reckon::workspace {
-
-struct Mesh {
-  Json gateway;
-  Json hosts;
-  Json cluster_domain;
-};
 
 void check_name(std::string_view workspace_name);  // Throws Flaw for one that no child could carry.
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "actors/common/child_source.hpp"
+#include "actors/common/istio.hpp"
 #include "actors/common/pod_health.hpp"
 #include "events/object.hpp"
 
@@ -14,16 +16,7 @@ std::vector<std::string> family_of(const Json& object) {
   return {family_topic(object_namespace(object), label(object, name_label).str())};
 }
 
-Source child_source(std::string_view id, const Resource& resource, std::string_view content) {
-  static const Json metadata = parse_json(R"({"labels": true, "annotations": true,
-                                              "ownerReferences": {"uid": true, "controller": true}})");
-  return {.id = id,
-          .resource = resource,
-          .label = name_label,
-          .shape = parse_json(content).with("metadata", metadata),
-          .children = true,
-          .topics = family_of};
-}
+constexpr Family family{name_label, family_of};
 
 // Events carry no labels, so the name is all that tells ours from the rest.
 Json about_a_workspace(const Json& event) {
@@ -50,18 +43,17 @@ Sources make_sources() {
       .namespaces = {.id = "namespaces",
                      .resource = {"v1", "Namespace", "namespaces", false},
                      .shape = parse_json(R"({"metadata": {"labels": true}})")},
-      .service_accounts = child_source("workspaces/serviceaccounts", {"v1", "ServiceAccount", "serviceaccounts"}, "{}"),
+      .service_accounts =
+          child_source("workspaces/serviceaccounts", {"v1", "ServiceAccount", "serviceaccounts"}, family, "{}"),
       .role_bindings =
           child_source("workspaces/rolebindings", {"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"},
-                       R"({"roleRef": true, "subjects": true})"),
-      .stateful_sets = child_source("workspaces/statefulsets", {"apps/v1", "StatefulSet", "statefulsets"},
+                       family, R"({"roleRef": true, "subjects": true})"),
+      .stateful_sets = child_source("workspaces/statefulsets", {"apps/v1", "StatefulSet", "statefulsets"}, family,
                                     R"({"spec": {"replicas": true, "template": true},
                                         "status": {"observedGeneration": true, "updateRevision": true}})"),
-      .services = child_source("workspaces/services", {"v1", "Service", "services"},
+      .services = child_source("workspaces/services", service_resource, family,
                                R"({"spec": {"ports": true, "selector": true, "type": true}})"),
-      .virtual_services =
-          child_source("workspaces/virtualservices", {"networking.istio.io/v1", "VirtualService", "virtualservices"},
-                       R"({"spec": true})"),
+      .virtual_services = virtual_service_source("workspaces/virtualservices", family),
   };
 }
 
@@ -80,7 +72,7 @@ const ChildKinds& child_kinds() {
                        .owned = {"spec.replicas", "spec.template.spec"},
                        .shared = {"spec.template.metadata.labels", "spec.template.metadata.annotations"}},
       .service = {.source = &sources().services, .owned = {"spec.ports", "spec.selector", "spec.type"}},
-      .virtual_service = {.source = &sources().virtual_services, .owned = {"spec"}},
+      .virtual_service = virtual_service_kind(sources().virtual_services),
   };
   return all;
 }

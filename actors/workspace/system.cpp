@@ -1,6 +1,7 @@
 #include "actors/workspace/system.hpp"
 
 #include "actors/claim/claim.hpp"
+#include "actors/common/istio.hpp"
 #include "actors/common/plan.hpp"
 #include "actors/common/restart_policy.hpp"
 #include "actors/workspace/admission.hpp"
@@ -43,11 +44,8 @@ std::vector<const Source*> sources_for(const Json& settings) {
 const System& workspaces_system() {
   static const System system{
       .name = "workspaces",
-      .settings = {{"use-istio", "USE_ISTIO", false, "Give each Workspace an Istio VirtualService"},
-                   {"istio-gateway", "ISTIO_GATEWAY", "", "The gateway of VirtualServices, as NAMESPACE/NAME"},
-                   {"istio-hosts", "ISTIO_HOSTS", "*", "The host of Workspaces' VirtualServices"},
-                   {"cluster-domain", "CLUSTER_DOMAIN", "cluster.local", "The DNS domain of the cluster's Services"},
-                   restart_policy_setting()},
+      .settings = with_istio_settings(
+          {{"use-istio", "USE_ISTIO", false, "Give each Workspace an Istio VirtualService"}, restart_policy_setting()}),
       .kinds = {&workspace_actor(), &remote_workspace_actor(), &workspace_kind_actor(), &claim_actor()},
       .sources = sources_for,
       .hooks = {&workspace_hook, &workspace_kind_hook}};

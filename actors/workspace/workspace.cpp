@@ -128,8 +128,7 @@ class Turn {
     require(service.problem);
 
     if (view_.setting("use-istio").boolean()) {
-      const Mesh mesh{view_.setting("istio-gateway"), view_.setting("istio-hosts"), view_.setting("cluster-domain")};
-      Child routes = render_virtual_service(blueprint, service.name, mesh);
+      Child routes = render_virtual_service(blueprint, service.name, mesh_of(view_));
       routes.patient = keep_ports;
       if (service.live) require(plan_.ensure(routes).problem);
     }

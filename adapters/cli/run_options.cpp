@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "actors/common/setting_syntax.hpp"
 #include "actors/systems.hpp"
 #include "adapters/kube/log.hpp"
 #include "events/label_syntax.hpp"
@@ -44,6 +45,8 @@ Json typed(const Setting& setting, std::string_view origin, std::string_view val
   const auto& choices = setting.choices;
   if (!choices.empty() && std::find(choices.begin(), choices.end(), value) == choices.end())
     refuse(origin, value, one_of(choices));
+  if (const std::string_view expected = unmet_syntax(setting.name, value); !expected.empty())
+    refuse(origin, value, expected);
   return value;
 }
 

@@ -148,7 +148,7 @@ Json await_phase(Client& client, const Key& workspace, const std::string& phase)
 
 TEST_CASE("every overlay is accepted, and its pod passes the restricted Pod Security level", "[deploy]") {
   Cluster cluster;
-  for (const std::string overlay : {"minimal", "default", "kubeflow", "takeover", "devworkspaces"}) {
+  for (const std::string overlay : {"minimal", "default", "kubeflow", "takeover", "devworkspaces", "tensorboards"}) {
     CAPTURE(overlay);
     const Items objects = render("deploy/overlays/" + overlay);
     cluster.install(objects);
@@ -209,6 +209,40 @@ TEST_CASE("as its ServiceAccount, reckon runs the examples and outlives its toke
 
   CHECK(client.get(lease).get("spec.holderIdentity") == holder);
   check_monitoring(objects, reckon);
+  CHECK(reckon.stop() == 0);
+  check_nothing_forbidden(cluster.plane);
+  CHECK(reckon.replay().status == 0);
+}
+
+TEST_CASE("as its ServiceAccount, reckon serves the Tensorboard examples and repairs them", "[deploy]") {
+  Cluster cluster;
+  Client& client = cluster.client;
+  const Items objects = render("deploy/overlays/tensorboards");
+  cluster.install(objects);
+  const Folder mount;
+  write_file(mount / "token", cluster.issue_token("only"));
+  const Json container = the(objects, "Deployment").get("spec.template.spec.containers").at(0);
+  Operator reckon(cluster.plane, as_in_pod(container, cluster.plane, mount));
+  const auto digits = [](std::string_view kind) { return Key(kind, "training", "digits"); };
+
+  for (const Json& object : render("examples/tensorboards")) client.apply(object);
+  eventually("kubectl shows that both are available", [&] {
+    const std::string table = cluster.plane.kubectl({"get", "tensorboards", "--namespace=training"}).out;
+    return table.find("Available") != table.rfind("Available");
+  });
+
+  for (const char* kind : {"Service", "VirtualService"}) {
+    eventually(std::string("it has a ") + kind, [&] { return !client.get(digits(kind)).is_null(); });
+    client.remove(digits(kind));
+    eventually(std::string("it has a new ") + kind, [&] { return !client.get(digits(kind)).is_null(); });
+  }
+  client.patch(digits("Tensorboard"), Json().with_path("spec.logspath", "pvc://runs/letters"));
+  eventually("only a pod with the new path is left", [&] {
+    const Items pods = client.list("Pod", "training", "app=digits");
+    return pods.size() == 1 && pods[0].get("spec.containers").at(0)["volumeMounts"].find("subPath", "letters");
+  });
+  CHECK(client.get(digits("Deployment")).get("spec.strategy.type") == "Recreate");
+
   CHECK(reckon.stop() == 0);
   check_nothing_forbidden(cluster.plane);
   CHECK(reckon.replay().status == 0);

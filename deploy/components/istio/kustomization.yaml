@@ -1,4 +1,4 @@
-# Routes to each Workspace through an Istio gateway.
+# Routes to each Workspace and Tensorboard through an Istio gateway.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources: [rbac.yaml]

@@ -30,6 +30,30 @@ TEST_CASE("a wrong value is refused with its origin, and stays text") {
     CHECK_THROWS_AS(size_flag("--flag", text, 1U << 20U), UsageError);
 }
 
+TEST_CASE("an image, a gateway or a host that no child could have stops the start") {
+  struct Case {
+    std::string variable;
+    std::vector<std::string> right, wrong;
+  };
+  const std::string digest = "@sha256:" + std::string(64, 'a');
+  for (const Case& each : std::vector<Case>{
+           {"TENSORBOARD_IMAGE",
+            {"tensorflow", "Hub.example:5000/a_b/c--d:2.5_RC-1", "[::1]:5000/a", "a/b:1" + digest, "a" + digest},
+            {"a b", "a:1\n", "a:", ":1", "a/Tensorflow", "https://hub.example/a", "a@sha256:12", "\"a:1\""}},
+           {"ISTIO_GATEWAY", {"kubeflow/door", "door", "./door", "door.kubeflow"}, {"a/b/c", "/a", "a/", "a,b", "A/b"}},
+           {"ISTIO_HOST", {"*", "*.example.com", "Boards.example", "10.0.0.1", "fd00::1"}, {"a,b", "a.*", "http://a"}},
+           {"ISTIO_HOSTS", {"*"}, {"a:80"}},
+           {"RWO_PVC_SCHEDULING", {"True", "FALSE"}, {"on"}}}) {
+    const auto resolve = [&](const std::string& value) {
+      return resolve_settings({}, [&](const char* name) { return name == each.variable ? value.c_str() : nullptr; });
+    };
+    for (const std::string& value : each.right) CHECK_NOTHROW(resolve(value));
+    for (const std::string& value : each.wrong)
+      CHECK_THROWS_WITH(resolve(value), Contains(each.variable + ": " + Json(value).dump() + " is not "));
+  }
+  CHECK_THROWS_WITH(settings({.settings = {{"tensorboard-image", ""}}}, nullptr), Contains("--tensorboard-image"));
+}
+
 TEST_CASE("right values are taken, and repeats count once") {
   CHECK(chosen_namespaces({.namespaces = {"b", "a", "b"}}) == std::vector<std::string>{"a", "b"});
   CHECK(chosen_systems({.controllers = {"workspaces", "workspaces"}}).size() == 1);
