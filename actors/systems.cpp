@@ -2,6 +2,7 @@
 
 #include "actors/devworkspace/system.hpp"
 #include "actors/tensorboard/system.hpp"
+#include "actors/workflow/system.hpp"
 #include "actors/workspace/system.hpp"
 
 namespace reckon {
@@ -11,6 +12,7 @@ const std::vector<const System*>& all_systems() {
       &workspaces_system(),
       &devworkspace_system(),
       &tensorboard_system(),
+      &tinkerbell_system(),
   };
   return systems;
 }

@@ -11,6 +11,7 @@
 #include "actors/runtime/caf_workers.hpp"
 #include "adapters/cli/journal_adapter.hpp"
 #include "adapters/cli/stop_signals.hpp"
+#include "adapters/cli/tinkerbell_options.hpp"
 #include "adapters/http/operator_lookup.hpp"
 #include "adapters/http/status_servers.hpp"
 #include "adapters/http/webhook_server.hpp"
@@ -215,12 +216,14 @@ class Run {
 
 }  // namespace
 
-void run_command(const RunOptions& options, std::string_view build) {
+void run_command(const RunOptions& flags, std::string_view build) {
+  const RunOptions options = with_tinkerbell_variables(flags, std::getenv);
   configure_log(options);
   EngineOptions engine{.systems = chosen_systems(options),
                        .settings = resolve_settings(options, std::getenv),
                        .namespaces = chosen_namespaces(options),
                        .build = std::string(build)};
+  check_reference_rules(options, engine.settings);
   JournalOptions retention{.retain_size = size_flag("--retain-size", options.retain_size, minimum_retain_size),
                            .retain_for = duration_flag("--retain-for", options.retain_for)};
   StopSignals::block();

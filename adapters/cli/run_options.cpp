@@ -50,15 +50,15 @@ Json typed(const Setting& setting, std::string_view origin, std::string_view val
   return value;
 }
 
-Json resolve(const Setting& setting, const RunOptions& options, const Environment& environment) {
+}  // namespace
+
+Json resolve_setting(const Setting& setting, const RunOptions& options, const Environment& environment) {
   if (const auto given = options.settings.find(setting.name); given != options.settings.end()) {
     return typed(setting, fmt::format("--{}", setting.name), given->second);
   }
   const char* variable = setting.environment.empty() ? nullptr : environment(std::string(setting.environment).c_str());
   return variable != nullptr && *variable != '\0' ? typed(setting, setting.environment, variable) : setting.fallback;
 }
-
-}  // namespace
 
 std::vector<const Setting*> all_settings() {
   std::vector<const Setting*> settings;
@@ -74,7 +74,7 @@ std::vector<const Setting*> all_settings() {
 Json resolve_settings(const RunOptions& options, const Environment& environment) {
   Members settings;
   for (const Setting* setting : all_settings())
-    settings.emplace(setting->name, resolve(*setting, options, environment));
+    settings.emplace(setting->name, resolve_setting(*setting, options, environment));
   return settings;
 }
 

@@ -1,4 +1,5 @@
 // deploy/ on a real API server. Nothing runs containers here, so the binary is started as the pod would start it.
+#include "events/digest.hpp"
 #include "events/object.hpp"
 #include "events/yaml.hpp"
 #include "tests/e2e/rig/operator.hpp"
@@ -148,7 +149,8 @@ Json await_phase(Client& client, const Key& workspace, const std::string& phase)
 
 TEST_CASE("every overlay is accepted, and its pod passes the restricted Pod Security level", "[deploy]") {
   Cluster cluster;
-  for (const std::string overlay : {"minimal", "default", "kubeflow", "takeover", "devworkspaces", "tensorboards"}) {
+  for (const std::string overlay :
+       {"minimal", "default", "kubeflow", "takeover", "devworkspaces", "tensorboards", "tinkerbell"}) {
     CAPTURE(overlay);
     const Items objects = render("deploy/overlays/" + overlay);
     cluster.install(objects);
@@ -291,6 +293,53 @@ TEST_CASE("as its ServiceAccount, reckon runs, routes and cleans up after the De
              [&] { return !client.get(Key("PersistentVolumeClaim/studio/claim-devworkspace")); });
 
   CHECK(reckon.stop() == 0);
+  check_nothing_forbidden(cluster.plane);
+  CHECK(reckon.replay().status == 0);
+}
+
+TEST_CASE("as its ServiceAccount, reckon prepares the Tinkerbell examples and marks what holds a Secret", "[deploy]") {
+  Cluster cluster;
+  Client& client = cluster.client;
+  const Items objects = render("deploy/overlays/tinkerbell");
+  cluster.install(objects);
+  const Folder mount;
+  write_file(mount / "token", cluster.issue_token("only"));
+  OperatorOptions options =
+      as_in_pod(the(objects, "Deployment").get("spec.template.spec.containers").at(0), cluster.plane, mount);
+  options.environment["TINKERBELL_TINK_CONTROLLER_REFERENCE_ALLOW_LIST_RULES"] =
+      R"({"reference": {"name": ["enrolment"]}})";
+  options.flags.emplace_back("--log-level=debug");
+  for (const Json& object : render("examples/tinkerbell")) {
+    eventually(key_of(object).text() + " is accepted", [&] { return !client.apply(object).empty(); });
+  }
+  Operator reckon(cluster.plane, options);
+
+  const Json completed = R"({"status": {"conditions": [{"type": "Completed", "status": "True"}]}})"_json;
+  const std::string job = "/apis/bmc.tinkerbell.org/v1alpha1/namespaces/metal/jobs/netboot-install-node1/status";
+  eventually("the Job is made",
+             [&] { return !client.call("PATCH", job, completed, "application/merge-patch+json").empty(); });
+  for (const char* name : {"install-node1", "enrol-node2"}) {
+    eventually(std::string(name) + " is PENDING", [&] {
+      return client.get({"Workflow", "metal", name}).get("status.state") == "PENDING";
+    });
+  }
+  const std::string value = "not-a-real-token";
+  CHECK_THAT(client.get(Key("Workflow/metal/enrol-node2"))["status"].dump(), Contains(value));
+  CHECK(client.get(Key("Hardware/metal/rack1-node1")).get("spec.interfaces").at(0).get("netboot.allowPXE") == true);
+
+  CHECK(reckon.stop() == 0);
+  CHECK_THAT(reckon.log(), Contains("could hand a Secret") && !Contains(value));
+  std::set<std::string> marked;
+  for (const Json& record : reckon.journal()) {
+    if (record.get("note.sensitive").boolean()) {
+      marked.insert(record["type"].string() + " " + record["object"].string());
+    } else {
+      CHECK_THAT(record.dump(), !Contains(value) && !Contains(base64_encode(value)));
+    }
+  }
+  marked.erase("answer Workflow/metal/enrol-node2");  // There is one only if the watch overtook a write's answer.
+  CHECK(marked == std::set<std::string>{"decision Workflow/metal/enrol-node2", "observation Workflow/metal/enrol-node2",
+                                        "outcome Workflow/metal/enrol-node2"});
   check_nothing_forbidden(cluster.plane);
   CHECK(reckon.replay().status == 0);
 }

@@ -1,5 +1,6 @@
 #include "adapters/cli/run_options.hpp"
 
+#include "adapters/cli/tinkerbell_options.hpp"
 #include "tests/support/catch.hpp"
 
 namespace reckon {
@@ -59,6 +60,18 @@ TEST_CASE("right values are taken, and repeats count once") {
   CHECK(chosen_systems({.controllers = {"workspaces", "workspaces"}}).size() == 1);
   CHECK(duration_flag("--flag", "7d") == 168h);
   CHECK(size_flag("--flag", "1.5Gi", 1) == 3ULL << 29U);
+}
+
+TEST_CASE("Tinkerbell's variables count where no flag is given, and only if it runs") {
+  const Environment variables = [](std::string_view name) { return name.ends_with("NAMESPACE") ? "tink" : "1"; };
+  const RunOptions taken = with_tinkerbell_variables({}, variables);
+  CHECK(taken.leader_elect);
+  CHECK(taken.lease_name == "tink-controller.tinkerbell.org");
+  CHECK(taken.lease_namespace == "tink");
+  CHECK(taken.log_level == "debug");
+  CHECK(with_tinkerbell_variables({.lease_namespace = "own"}, variables).lease_namespace == "own");
+  CHECK_FALSE(with_tinkerbell_variables({.controllers = {"workspaces"}}, variables).leader_elect);
+  CHECK_THROWS_AS(check_reference_rules({}, Json().with("tink-controller-reference-deny-list-rules", "{")), UsageError);
 }
 
 }  // namespace

@@ -1,0 +1,90 @@
+#include "actors/workflow/hardware.hpp"
+
+#include <fmt/core.h>
+
+#include "actors/common/plan.hpp"
+#include "actors/common/refusal.hpp"
+#include "actors/workflow/system.hpp"
+#include "events/object.hpp"
+
+namespace reckon::workflow {
+namespace {
+
+constexpr std::string_view kind = "Hardware";
+
+// A request is a counter of the tally. The answer and the memo map the finished ones to a refusal, or to "".
+std::string_view request_prefix(bool allow) { return allow ? "!allow " : "!forbid "; }
+
+std::string request_of(const View& workflow, bool allow) {
+  return fmt::format("{}{} {}", request_prefix(allow), workflow.key.name(), object_uid(workflow.object()));
+}
+
+// A merge patch replaces a list whole. The write is conditional, so another's edit is read and kept.
+Json toggling(const Json& hardware, bool allow) {
+  Items interfaces = hardware.get("spec.interfaces").to_items();
+  for (Json& interface : interfaces) interface = interface.with_path("netboot.allowPXE", allow);
+  return interfaces.empty() ? Json::object() : Json().with_path("spec.interfaces", interfaces);
+}
+
+// Returns the refusal or "" once it is over.
+std::optional<std::string> toggle(const View& view, Plan& plan, bool allow) {
+  if (const auto result = view.result("edit"); result && plan.recall("writing") == Json(allow)) {
+    if (is_refusal(result->outcome)) return plan.edit_problem();
+    if (result->outcome.ok() && is_write(result->outcome.verb)) return "";
+  }
+  if (!view.subject) return std::nullopt;  // Those who wait see that for themselves.
+  if (plan.edit(toggling(view.object(), allow))) return "";
+  plan.remember("writing", allow);
+  plan.because(allow ? "a Workflow needs it to boot from the network" : "a Workflow no longer needs it to netboot");
+  return std::nullopt;
+}
+
+// Returns whether no request in this direction is left.
+bool serve(const View& view, Plan& plan, bool allow, Members& finished) {
+  std::vector<std::string> waiting;
+  for (const auto& [request, count] : view.tally().members()) {
+    if (request.starts_with(request_prefix(allow)) && !finished.contains(request)) waiting.emplace_back(request);
+  }
+  if (waiting.empty()) return true;
+  const std::optional<std::string> end = toggle(view, plan, allow);
+  if (!end) return false;
+  for (const std::string& request : waiting) finished.emplace(request, *end);
+  return true;
+}
+
+void decide(const View& view, Plan& plan) {
+  Members finished = plan.recall("finished").to_members();
+  std::erase_if(finished, [&](const auto& entry) { return !view.tally()[entry.first]; });
+  plan.because(view.subject ? "no Workflow waits for it to be toggled" : "it does not exist");
+  if (serve(view, plan, false, finished) && serve(view, plan, true, finished)) {
+    plan.forget_requests();
+    plan.remember("writing", {});
+  }
+  plan.remember("finished", Json(finished).unless_empty());
+  plan.answer(Json::object({{"finished", finished}, {"problem", Json(plan.edit_problem()).unless_empty()}}));
+}
+
+}  // namespace
+
+const ActorKind& hardware_actor() {
+  static const ActorKind actor{.name = kind,
+                               .subject = &sources().hardware,
+                               .on_demand = true,
+                               .wants = [](const View&) { return Wants{.tally = true}; },
+                               .decide = decide};
+  return actor;
+}
+
+Key hardware_key(const View& view) { return {kind, view.key.ns(), view.object().get("spec.hardwareRef").str()}; }
+
+void request_toggle(const View& view, Plan& plan, bool allow) {
+  plan.use(hardware_key(view), Json::object({{request_of(view, allow), 1}}));
+}
+
+ToggleReport toggle_report(const View& view, bool allow) {
+  const Json answer = view.answer_of(hardware_key(view));
+  const Json end = answer["finished"][request_of(view, allow)];
+  return {.finished = !end.is_null(), .problem = end.or_else(answer["problem"]).string()};
+}
+
+}  // namespace reckon::workflow

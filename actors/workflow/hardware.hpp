@@ -1,0 +1,25 @@
+// The actor of a Hardware, which alone writes it. It lives while a Workflow wants its `allowPXE` toggled.
+//
+// A request is carried out once and then only acknowledged, so Workflows never fight with each other or with a user's
+// edit. Of opposite requests that wait together, the one to forbid goes first, so that the machine can boot.
+#pragma once
+
+#include <string>
+
+#include "actors/common/system.hpp"
+
+namespace reckon::workflow {
+
+const ActorKind& hardware_actor();
+
+// For a Workflow's actor, which must ask this key, and repeat its request until its status has the result.
+Key hardware_key(const View& view);
+void request_toggle(const View& view, Plan& plan, bool allow);
+
+struct ToggleReport {
+  bool finished = false;
+  std::string problem;  // If finished, the server's refusal. Otherwise, why it takes long.
+};
+ToggleReport toggle_report(const View& view, bool allow);
+
+}  // namespace reckon::workflow
