@@ -106,17 +106,22 @@ class Feeder final : public std::streambuf {
   bool cut_short_ = false;
 };
 
+// Beyond these, a part is located by the one around it.
+constexpr std::size_t max_located = 100'000;
+constexpr std::size_t max_located_path = 256;
+
 // Builds documents from the parser's events, so that an alias costs its size and can be counted before it is copied.
 class Builder final : public YAML::EventHandler {
  public:
-  explicit Builder(Feeder& feeder) : feeder_(feeder) {}
+  Builder(Feeder& feeder, bool locates) : feeder_(feeder), locates_(locates) {}
 
-  std::vector<Json> documents;
+  std::vector<LocatedDocument> documents;
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // yaml-cpp takes a stray comma for an endless run of empty documents.
     if (std::exchange(document_start_, mark.pos) == mark.pos) throw YAML::Exception(mark, "unexpected character");
     anchors_.clear();
+    lines_.clear();
   }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(mark, anchor, {}); }
@@ -184,16 +189,20 @@ class Builder final : public YAML::EventHandler {
     feeder_.note_progress();
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     if (open_.empty()) {
-      if (node.value) documents.push_back(node.value);
+      lines_.emplace("", mark.line + 1);
+      if (node.value) documents.push_back({node.value, std::move(lines_)});
       return;
     }
     Collection& parent = open_.back();
     parent.height = std::max(parent.height, node.height + 1);
-    if (!parent.is_map) return parent.items.push_back(node.value);
+    if (!parent.is_map) {
+      locate(mark);
+      return parent.items.push_back(node.value);
+    }
     if (!parent.key) {
       if (!node.value || node.height > 0) throw YAML::Exception(mark, "a key must be text, a number or a boolean");
       parent.key = node.value.is_string() ? node.value.string() : node.value.dump();
-      return;
+      return locate(mark);
     }
     if (std::exchange(parent.merging, false)) {
       merge(mark, node.value, parent.members);
@@ -201,6 +210,17 @@ class Builder final : public YAML::EventHandler {
       parent.members[*parent.key] = node.value;
     }
     parent.key.reset();
+  }
+
+  void locate(const YAML::Mark& mark) {
+    if (!locates_ || lines_.size() >= max_located) return;
+    std::string path;
+    for (const Collection& outer : open_) {
+      if (path.size() + (outer.key ? outer.key->size() : 0) > max_located_path) return;
+      path +=
+          outer.is_map ? (path.empty() ? "" : ".") + outer.key.value_or("") : fmt::format("[{}]", outer.items.size());
+    }
+    lines_.insert_or_assign(std::move(path), mark.line + 1);
   }
 
   // A map's own keys beat merged ones, and an earlier source beats a later one.
@@ -212,6 +232,8 @@ class Builder final : public YAML::EventHandler {
   }
 
   Feeder& feeder_;
+  bool locates_;
+  std::map<std::string, int, std::less<>> lines_;
   std::vector<Collection> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   std::size_t repeated_bytes_ = 0;
@@ -246,14 +268,12 @@ std::string cause_of(const YAML::Exception& error, std::string_view text) {
   return first != std::string_view::npos && text[first] == '\t' ? "indent with spaces, not tabs" : error.msg;
 }
 
-}  // namespace
-
-std::vector<Json> parse_yaml_documents(std::string_view text, std::string_view origin) {
+std::vector<LocatedDocument> parse(std::string_view text, std::string_view origin, bool locates) {
   if (text.size() > max_bytes) throw YamlError(fmt::format("{}: larger than {} MiB", origin, max_yaml_mib));
-  if (const Json object = as_json_object(text)) return {object};
+  if (const Json object = as_json_object(text)) return {{object}};
   Feeder feeder(with_end_marker(text));
   std::istream input(&feeder);
-  Builder builder(feeder);
+  Builder builder(feeder, locates);
   std::string flaw;
   try {
     YAML::Parser parser(input);
@@ -266,6 +286,27 @@ std::vector<Json> parse_yaml_documents(std::string_view text, std::string_view o
     flaw = fmt::format("{}: one value has over {} brackets and separators", origin, max_held_tokens);
   if (!flaw.empty()) throw YamlError(flaw);
   return std::move(builder.documents);
+}
+
+}  // namespace
+
+std::vector<Json> parse_yaml_documents(std::string_view text, std::string_view origin) {
+  std::vector<Json> values;
+  for (LocatedDocument& document : parse(text, origin, false)) values.push_back(std::move(document.value));
+  return values;
+}
+
+std::vector<LocatedDocument> parse_located_yaml(std::string_view text, std::string_view origin) {
+  return parse(text, origin, true);
+}
+
+int LocatedDocument::line_of(std::string_view path) const {
+  while (!lines.contains(path)) {
+    if (path.empty()) return 1;
+    const std::size_t end = path.find_last_of(".[");
+    path = path.substr(0, end == std::string_view::npos ? 0 : end);
+  }
+  return lines.find(path)->second;
 }
 
 }  // namespace reckon

@@ -22,4 +22,14 @@ inline constexpr std::size_t max_yaml_depth = 100;
 // stay strings. Of repeated keys the last counts. Throws YamlError.
 std::vector<Json> parse_yaml_documents(std::string_view text, std::string_view origin);
 
+struct LocatedDocument {
+  Json value;
+  std::map<std::string, int, std::less<>> lines;  // By path, as "items[0].spec"; the document's own is "".
+
+  int line_of(std::string_view path) const;  // Or of the nearest part around it whose line is known.
+};
+
+// The same, with the line of each key and item.
+std::vector<LocatedDocument> parse_located_yaml(std::string_view text, std::string_view origin);
+
 }  // namespace reckon

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "actors/devfile/environment.hpp"
-#include "actors/devfile/yaml.hpp"
+#include "events/yaml_text.hpp"
 
 namespace reckon::devworkspace {
 namespace {

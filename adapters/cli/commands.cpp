@@ -1,8 +1,10 @@
 #include "adapters/cli/command.hpp"
 #include "adapters/cli/log_command.hpp"
+#include "adapters/cli/render_command.hpp"
 #include "adapters/cli/replay_command.hpp"
 #include "adapters/cli/run_flags.hpp"
 #include "adapters/cli/show_command.hpp"
+#include "adapters/cli/simulate_command.hpp"
 #include "adapters/cli/stats_command.hpp"
 #include "adapters/cli/why_command.hpp"
 
@@ -11,9 +13,11 @@ namespace reckon {
 std::vector<Command> all_commands() {
   return {
       describe_run(),  // Deploying.
-      describe_why(),    describe_show(), describe_diff(), describe_stats(),
+      describe_why(),      describe_show(), describe_diff(), describe_stats(),
       describe_log(),     // Reading a journal.
       describe_replay(),  // Deciding again.
+      describe_render(),
+      describe_simulate(),  // Testing.
   };
 }
 

@@ -9,7 +9,7 @@
 
 namespace reckon::log {
 
-enum class Level : std::uint8_t { debug, info, warning, error };
+enum class Level : std::uint8_t { debug, info, warning, error, off };
 enum class Format : std::uint8_t { text, json };
 
 void configure(Level level, Format format);

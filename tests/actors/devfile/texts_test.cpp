@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "actors/devfile/scripts.hpp"
-#include "actors/devfile/yaml.hpp"
+#include "events/yaml_text.hpp"
 #include "tests/support/catch.hpp"
 
 namespace reckon::devworkspace {

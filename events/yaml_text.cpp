@@ -1,11 +1,11 @@
-#include "actors/devfile/yaml.hpp"
+#include "events/yaml_text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-namespace reckon::devworkspace {
+namespace reckon {
 namespace {
 
 constexpr std::size_t max_implicit_key_bytes = 1000;  // YAML allows 1024 characters before the colon.
@@ -90,4 +90,4 @@ std::string to_yaml(const Json& value) {
   return out;
 }
 
-}  // namespace reckon::devworkspace
+}  // namespace reckon

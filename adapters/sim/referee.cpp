@@ -1,0 +1,175 @@
+#include "adapters/sim/referee.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "actors/engine/step.hpp"
+#include "actors/systems.hpp"
+#include "adapters/sim/workloads/meddling.hpp"
+#include "events/digest.hpp"
+#include "events/object.hpp"
+
+namespace reckon::sim {
+namespace {
+
+bool is_request_for(const Effect& effect, const ApiRequest& request, const Json& body) {
+  const ResourceType* type = find_type(effect.target.kind());
+  if (type == nullptr) return false;
+  const std::string path =
+      type->resource.path(effect.target.ns(), effect.verb == Verb::create ? "" : effect.target.name());
+  if (request.path != (effect.verb == Verb::patch_status ? path + "/status" : path)) return false;
+  if (effect.verb == Verb::remove) return request.method == "DELETE";
+  // The adapter adds a type to the one and a precondition to the other.
+  const auto content = [](const Json& sent) {
+    return sent.with("apiVersion", {}).with("kind", {}).with("metadata", sent["metadata"].with("resourceVersion", {}));
+  };
+  return request.method != "DELETE" && content(body).dump() == content(effect.body).dump();
+}
+
+void check_secrecy(const Record& record) {
+  static const std::string encoded = base64_encode(secret_value);
+  for (const std::string_view bytes : {record.body.bytes(), record.note.bytes()}) {
+    if (bytes.find(secret_value) != std::string_view::npos || bytes.find(encoded) != std::string_view::npos)
+      throw Violation(rule::secrets,
+                      fmt::format("record {}, of {}, has one", number(record.seq), record.object.text()));
+  }
+}
+
+}  // namespace
+
+// A write, while the server handles it.
+class Referee::Landing final : public Knowledge {
+ public:
+  Landing(const Referee& referee, const Account& account, const Warrant& warrant)
+      : referee_(referee), account_(account), warrant_(warrant) {}
+
+  const Record& decision() const { return *warrant_.decision; }
+  Json subject() const {
+    const auto seq = static_cast<std::uint64_t>(decision().body.get("saw.subject").integer());
+    return seq == 0 ? Json() : account_.disk->at(Seq{seq})->body;
+  }
+
+  bool had_seen(const Json& object) const override {
+    const auto seen = account_.first_seen.find(object_uid(object));
+    // Records that came while the actor was deciding precede the decision too, so that is not the mark.
+    const bool journaled = seen != account_.first_seen.end() && seen->second <= decision().causes.back();
+    return journaled || born(object) <= account_.began_at;
+  }
+  bool could_see(const Json& object) const override {
+    return warrant_.looked_at == 0 || born(object) <= warrant_.looked_at;
+  }
+
+ private:
+  std::uint64_t born(const Json& object) const { return referee_.born_.find(object_uid(object))->second; }
+
+  const Referee& referee_;
+  const Account& account_;
+  const Warrant& warrant_;
+};
+
+Referee::Referee(Stage& stage, const Workloads& workloads) : stage_(stage), workloads_(workloads) {
+  stage.server.observers.emplace_back([this](const Change& change) { on_change(change); });
+}
+
+void Referee::watch(Replica& replica) {
+  replica.on_new_disk = [this](Disk& disk) {
+    Account& account = accounts_.emplace(&disk, Account{&disk, stage_.server.version()}).first->second;
+    disk.on_synced = [this, &account](const Fact& record) { on_synced(account, record); };
+  };
+  replica.on_start = [this](const Disk& disk, Wire& wire) {
+    Account& account = accounts_.at(&disk);
+    account.warrants.clear();
+    account.looked_at = 0;
+    wire.tap = [this, &account](const ApiRequest& request, Wire::Arrival arrive) {
+      return on_sent(account, request, std::move(arrive));
+    };
+  };
+}
+
+void Referee::on_synced(Account& account, const Fact& record) {
+  check_secrecy(*record);
+  if (record->type == RecordType::observation) account.first_seen.emplace(object_uid(record->body), record->seq);
+  if (record->type != RecordType::decision || record->note["withheld"]) return;
+  const Json made = record->body["made"];
+  if (made["reason"].str().starts_with("the decider failed"))
+    throw Violation(rule::no_error, fmt::format("{}: {}", record->object.text(), made["reason"].str()));
+  for (const Json& encoded : made["effects"].items()) {
+    Effect effect = decode_effect(encoded);
+    if (is_write(effect.verb)) account.warrants.push_front({std::move(effect), record, account.looked_at});
+  }
+}
+
+Wire::Arrival Referee::on_sent(Account& account, const ApiRequest& request, Wire::Arrival arrive) {
+  if (request.method == "GET" && request.path.ends_with("workspaces")) {
+    account.looked_at = stage_.server.version();
+    return arrive;
+  }
+  if (!is_effect(request)) return arrive;
+  ++writes_;
+  last_write_at_ = stage_.timeline.elapsed();
+  last_write_ = fmt::format("{} {} {}", request.method, request.path, request.body);
+  const Json body = parse_json(request.body);
+  const auto found = std::find_if(account.warrants.begin(), account.warrants.end(), [&](const Warrant& warrant) {
+    return is_request_for(warrant.effect, request, body);
+  });
+  if (found == account.warrants.end()) throw Violation(rule::journal_first, request.method + " " + request.path);
+  const Warrant warrant = *found;
+  account.warrants.erase(found);
+  return [this, &account, warrant, arrive = std::move(arrive)] {
+    const Landing landing(*this, account, warrant);
+    landing_ = &landing;
+    ApiResponse response = arrive();
+    landing_ = nullptr;
+    return response;
+  };
+}
+
+void Referee::on_change(const Change& change) {
+  if (!change.before) born_.emplace(object_uid(change.after), change.version);
+  if (landing_ == nullptr) return;
+  change.before ? check_owner(change) : check_siblings(change);
+  for (const auto& workload : workloads_) workload->check_write(change, *landing_);
+}
+
+void Referee::check_owner(const Change& change) const {
+  const Json subject = landing_->subject();
+  if (subject && object_uid(subject) == object_uid(change.before)) return;
+  Json owner = controller_of(change.before);
+  if (!owner && !is_squatter(change.before) && landing_->decision().object != change.key) return;
+  if (owner && change.key.kind() == "Pod")
+    owner =
+        controller_of(stage_.server.get({owner["kind"].str(), change.key.ns(), owner["name"].str()})).or_else(owner);
+  const bool is_leftover_pod =
+      change.key.kind() == "Pod" && !is_squatter(change.before) && owner["kind"] == "StatefulSet";
+  if ((subject && owner["uid"].str() == object_uid(subject)) || is_leftover_pod) return;
+  throw Violation(rule::own_objects, fmt::format("decision {} of {} changed {}", number(landing_->decision().seq),
+                                                 landing_->decision().object.text(), change.key.text()));
+}
+
+void Referee::check_siblings(const Change& change) const {
+  const Json owner = controller_of(change.after);
+  const auto allows_one = [&](const auto& workload) {
+    return owner["kind"].str() == workload->subject() && workload->is_only_child(change.key.kind());
+  };
+  if (!owner || std::none_of(workloads_.begin(), workloads_.end(), allows_one)) return;
+  for (const Key& sibling : stage_.server.store().dependents(owner["uid"].str())) {
+    if (sibling.kind() == change.key.kind() && sibling != change.key && !is_terminating(stage_.server.get(sibling)))
+      throw Violation(rule::one_child, fmt::format("{} was made beside {}", change.key.text(), sibling.name()));
+  }
+}
+
+std::uint64_t check_replay(const Disk& disk) {
+  std::uint64_t decisions = 0;
+  for (const Fact& record : disk.records()) {
+    if (record->type != RecordType::decision) continue;
+    ++decisions;
+    const View view = restore_view(*record, [&](Seq seq) { return disk.at(seq); });
+    if (encode_made(step(*find_actor_kind(record->object.kind()), view)) != record->body["made"])
+      throw Violation(rule::replays,
+                      fmt::format("decision {} of {} differs", number(record->seq), record->object.text()));
+  }
+  return decisions;
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,181 @@
+#include "adapters/sim/rendering.hpp"
+
+#include <fmt/core.h>
+
+#include "actors/systems.hpp"
+#include "adapters/sim/replica.hpp"
+#include "adapters/sim/workloads/meddling.hpp"
+#include "events/intake.hpp"
+#include "events/merge_patch.hpp"
+#include "events/object.hpp"
+
+namespace reckon::sim {
+namespace {
+
+// Longer than any status is held back, and much shorter than a workspace waits for its pod.
+constexpr Duration quiet_time = 5s;
+
+// The path of the first field that the schema has pruned; empty if there is none.
+std::string unknown_field(const Json& given, const Json& stored, const std::string& path) {
+  for (const auto& [name, value] : given.members()) {
+    std::string inner = fmt::format("{}.{}", path, name);
+    if (value && !stored[name]) return inner;
+    if (inner = unknown_field(value, stored[name], inner); !inner.empty()) return inner;
+  }
+  std::size_t index = 0;
+  for (const Json& item : given.items()) {
+    if (std::string inner = unknown_field(item, stored.at(index), fmt::format("{}[{}]", path, index)); !inner.empty())
+      return inner;
+    ++index;
+  }
+  return {};
+}
+
+// Each upstream has its own way to say it.
+std::string failure_in(const Json& status) {
+  if (status["state"] == "Error") return status["stateMessage"].string();
+  if (status["phase"] == "Failing" || status["phase"] == "Failed") return status["message"].string();
+  for (const Json& condition : status["conditions"].items()) {
+    if (condition["reason"] == "Error") return condition["message"].string();
+  }
+  const Json conditions = status["conditions"];
+  const std::string_view state = conditions.at(conditions.size() - 1)["deploymentState"].str();
+  return std::string(state.find(' ') != std::string_view::npos ? state : "");
+}
+
+class Renderer {
+ public:
+  explicit Renderer(const RenderOptions& options)
+      : options_(options),
+        stage_({.absent_groups =
+                    options.openshift ? std::vector<std::string>() : std::vector<std::string>{"route.openshift.io"}}),
+        replica_(stage_, weather_, {.name = "render", .systems = options.systems, .settings = options.settings}) {
+    stage_.stop_controllers();
+  }
+
+  Rendering run(const std::vector<Manifest>& manifests) && {
+    if (manifests.size() > max_rendered_objects)
+      throw manifests[max_rendered_objects].error("", fmt::format("there are over {} objects", max_rendered_objects));
+    for (const Manifest& manifest : manifests) accept(manifest);
+    for (const auto& [key, manifest] : given_) {
+      if (key.kind() == "Namespace") store(key, *manifest);
+    }
+    for (const auto& [key, manifest] : given_) {
+      if (key.kind() != "Namespace") store(key, *manifest);
+    }
+    operate();
+    for (const auto& [key, object] : written_) report(key, object);
+    return std::move(rendering_);
+  }
+
+ private:
+  void note(const Manifest& manifest, std::string_view text) {
+    rendering_.notes.push_back(fmt::format("{}: {}", manifest.place(), text));
+  }
+
+  void accept(const Manifest& manifest) {
+    const Json object = manifest.object;
+    const std::string_view kind = object["kind"].str();
+    const ResourceType* type = find_type(object["apiVersion"].str(), kind);
+    if (const ResourceType* namesake = find_type(kind);
+        type == nullptr && find_actor_kind(kind) != nullptr && namesake != nullptr)
+      throw manifest.error("apiVersion",
+                           fmt::format("a {} must have the apiVersion {}", kind, namesake->resource.api_version));
+    if (type == nullptr || !stage_.server.serves(*type))
+      return note(manifest, fmt::format("passing over this {}, which reckon does not read", kind));
+    for (const std::string_view field : {"metadata.name", "metadata.namespace"}) {
+      const Json value = object.get(field);
+      if (value && !value.is_string())
+        throw manifest.error(field, fmt::format("{} must be text, and is {}; put it in quotes", field, value.dump()));
+    }
+    const std::string_view name = object.get("metadata.name").or_else(object.get("metadata.generateName")).str();
+    if (name.empty()) throw manifest.error("metadata", fmt::format("this {} has no metadata.name", kind));
+    if (find_actor_kind(controller_of(object)["kind"].str()) != nullptr)
+      return note(manifest, fmt::format("passing over {} {}, which reckon makes itself", kind, name));
+    const std::string_view ns = object_namespace(object).empty() ? options_.ns : object_namespace(object);
+    const Key key =
+        type->key(ns, object_name(object).empty() ? fmt::format("{}{:05}", name, given_.size()) : std::string(name));
+    if (const auto earlier = given_.find(key); earlier != given_.end())
+      note(manifest, fmt::format("this replaces the {} of that name at {}", kind, earlier->second->place()));
+    given_[key] = &manifest;
+  }
+
+  void store(const Key& key, const Manifest& manifest) {
+    ApiServer& server = stage_.server;
+    const Json given = manifest.object;
+    const Json metadata = Json::object({{"name", key.name()},
+                                        {"namespace", Json(key.ns()).unless_empty()},
+                                        {"labels", given.get("metadata.labels")},
+                                        {"annotations", given.get("metadata.annotations")}});
+    if (!key.ns().empty()) create(server, "Namespace", key.ns(), {});
+    const Json object = given.with("metadata", metadata).with("status", {});
+    const Answer answer =
+        server.get(key) ? server.patch(key, object, user_manager) : server.create(object, user_manager);
+    if (!answer.ok()) throw manifest.error(answer.details["causes"].at(0)["field"].str(), answer.message);
+    const bool is_custom = find_type(key.kind())->has(ResourceType::custom);
+    if (const std::string field = is_custom ? unknown_field(given["spec"], answer.object["spec"], "spec") : "";
+        !field.empty())
+      throw manifest.error(field, fmt::format("a {} has no field {}", key.kind(), field));
+    // The state of a pod or a claim is an input; that of a custom resource is what is asked for.
+    if (given["status"] && !is_custom)
+      server.patch(key, Json().with("status", given["status"]), user_manager, "status");
+  }
+
+  void operate() {
+    stage_.server.observers.emplace_back([this](const Change& change) { changed_ = change.key; });
+    replica_.on_start = [this](const Disk& /*disk*/, Wire& wire) {
+      wire.tap = [this](const ApiRequest& request, Wire::Arrival arrive) -> Wire::Arrival {
+        if (!is_effect(request)) return arrive;
+        return [this, body = parse_json(request.body), arrive = std::move(arrive)] {
+          changed_ = {};
+          ApiResponse response = arrive();
+          if (!changed_.empty()) on_written(changed_, body);
+          return response;
+        };
+      };
+    };
+    replica_.start();
+    do {
+      stage_.timeline.run_until(stage_.timeline.elapsed() + quiet_time);
+    } while (std::exchange(has_written_, false));
+  }
+
+  void on_written(const Key& key, const Json& body) {
+    has_written_ = true;
+    const Json live = stage_.server.get(key);
+    Json& object = written_[key];
+    if (!object && given_.contains(key)) object = live;
+    object = apply_merge_patch(object, body);
+    if (!live) written_.erase(key);
+  }
+
+  void report(const Key& key, const Json& object) {
+    Json metadata = object["metadata"];
+    for (const std::string_view field : {"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"})
+      metadata = metadata.with(field, {});
+    metadata = metadata.with("annotations", metadata["annotations"].with(stamp_annotation, {}).unless_empty());
+    rendering_.objects.push_back(object.with("metadata", metadata));
+    const auto given = given_.find(key);
+    if (const std::string failure = failure_in(object["status"]); given != given_.end() && !failure.empty())
+      rendering_.failures.push_back(
+          fmt::format("{}: {} {}: {}", given->second->place(), key.kind(), key.name(), failure));
+  }
+
+  const RenderOptions& options_;
+  Stage stage_;
+  Weather weather_;
+  Replica replica_;
+  std::map<Key, const Manifest*> given_;
+  std::map<Key, Json> written_;
+  Key changed_;
+  bool has_written_ = false;
+  Rendering rendering_;
+};
+
+}  // namespace
+
+Rendering render(const std::vector<Manifest>& manifests, const RenderOptions& options) {
+  return Renderer(options).run(manifests);
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,195 @@
+// The users of DevWorkspaces.
+#include <fmt/core.h>
+
+#include <set>
+
+#include "actors/devworkspace/identity.hpp"
+#include "adapters/sim/referee.hpp"
+#include "adapters/sim/workloads/meddling.hpp"
+#include "adapters/sim/workloads/outline.hpp"
+#include "adapters/sim/workloads/workloads.hpp"
+#include "events/object.hpp"
+
+namespace reckon::sim {
+namespace {
+
+using devworkspace::has_finalizer;
+using devworkspace::wanted_id;
+
+constexpr std::string_view config_kind = "DevWorkspaceOperatorConfig";
+constexpr std::string_view config_name = "devworkspace-operator-config";
+constexpr std::string_view home = "devworkspace-controller";
+constexpr std::string_view storage_attribute = "controller.devfile.io/storage-type";
+
+Json components(Random& random) {
+  Json container = Json::object({{"image", random.pick({"tools:1", "tools:1", "tools:2", "tools:2", "tools:broken"})}});
+  if (!random.one_in(3)) {
+    const Json attributes = random.one_in(2) ? Json::object({{"type", "main"}}) : Json();
+    const Json endpoint = Json::object({{"name", random.pick({"ide", "web"})},
+                                        {"targetPort", 3100},
+                                        {"exposure", "public"},
+                                        {"protocol", "http"},
+                                        {"attributes", attributes}});
+    container = container.with("endpoints", Json::array({endpoint}));
+  }
+  return Json::array({Json::object({{"name", "tools"}, {"container", container}})});
+}
+
+bool shares_storage(const Json& workspace) {
+  return workspace.get("spec.template.attributes")[storage_attribute] == "per-user";
+}
+
+class DevWorkspacesWorkload final : public Workload {
+ public:
+  using Workload::Workload;
+
+  std::string_view subject() const override { return "DevWorkspace"; }
+  std::vector<std::string_view> givens() const override { return {config_kind}; }
+  std::vector<std::string_view> children() const override {
+    return {"ServiceAccount", "Role",    "RoleBinding", "ConfigMap",
+            "Deployment",     "Service", "Ingress",     "DevWorkspaceRouting"};
+  }
+
+  Json prepare(Random& /*random*/) override {
+    sim::create(server_, "Namespace", home, {});
+    sim::create(server_, config_kind, config_name, Json().with_path("config.routing.clusterHostSuffix", "example.com"),
+                home);
+    return {};
+  }
+
+  std::string create(Random& random, std::string_view name) override {
+    const Json storage = random.pick({"per-user", "per-user", "per-user", "per-workspace", "ephemeral"});
+    const Json devfile = Json::object(
+        {{"attributes", Json::object({{storage_attribute, storage}})}, {"components", components(random)}});
+    const Json spec = Json::object(
+        {{"started", !random.one_in(6)}, {"routingClass", random.pick({"basic", "cluster"})}, {"template", devfile}});
+    const std::string made = sim::create(server_, subject(), name, Json::object({{"spec", spec}}));
+    return made.empty() ? made : fmt::format("{} with {} storage", made, storage.str());
+  }
+
+  std::vector<Action> actions() override {
+    return {{6, [this](Random& random) { return edit_workspace(random); }},
+            {2, [this](Random& random) { return edit_config(random); }},
+            {1, [this](Random& random) { return create_secret(random); }}};
+  }
+
+  void observe(const Change& change) override {
+    const Json pod = change.key.kind() == "Pod" ? change.after : Json();
+    const std::string id = label(pod, devworkspace::workspace_id_label).string();
+    if (pod.get("status.phase") == "Succeeded") files_.erase(id);
+    const bool starts = pod.get("status.phase") == "Running" && change.before.get("status.phase") != "Running";
+    if (starts && !label(pod, "job-name") && pod.get("spec.volumes").find("name", shared_claim) &&
+        !files_.contains(id) && started_.insert(id).second)
+      files_[id] = object_uid(claim());
+    if (change.manager != operator_manager && change.before && change.key.kind() != subject() && is_meddling(change))
+      meddled_ = true;
+    if (change.key.kind() == subject() && change.after.get("spec.template").dump().find("broken") != std::string::npos)
+      doomed_.emplace(object_uid(change.after));
+  }
+
+  void check_write(const Change& change, const Knowledge& knowledge) override {
+    if (!change.before) return;
+    if (change.key.kind() == "PersistentVolumeClaim") return check_claim_deletion(change, knowledge);
+    if (change.key.kind() != subject()) return;
+    if (change.after.get("status.phase") == "Failing" && change.before.get("status.phase") != "Failing")
+      check_failure(change.after);
+    const auto drops = [&](std::string_view name) {
+      return has_finalizer(change.before, name) && !has_finalizer(change.after, name);
+    };
+    const auto files = files_.find(wanted_id(change.before));
+    if (drops(devworkspace::storage_finalizer) && files != files_.end() && files->second == object_uid(claim()) &&
+        !is_terminating(claim()))
+      throw Violation(rule::finalizers, fmt::format("the files of {} are still on its claim", change.key.text()));
+  }
+
+  // No account stays bound after its workspace has gone, and none of a running one is unbound.
+  void check_end() override {
+    std::set<std::string> bound;
+    for (const Json& binding : server_.list("RoleBinding", team)) {
+      if (controller_of(binding) || !object_name(binding).starts_with("devworkspace-")) continue;
+      for (const Json& account : binding["subjects"].items()) bound.insert(account["name"].string());
+    }
+    for (const Json& workspace : server_.list(subject())) {
+      const bool was_bound = bound.erase(wanted_id(workspace) + "-sa") > 0;
+      if (!was_bound && workspace.get("status.phase") == "Running")
+        throw Violation(rule::same_end, fmt::format("the account of {} is not bound", key_of(workspace).text()));
+    }
+    if (!bound.empty()) throw Violation(rule::same_end, fmt::format("the account {} is still bound", *bound.begin()));
+  }
+
+  Json outline(const Json& workspace) const override {
+    const Json status = workspace["status"];
+    const Json children = outline_of_children(server_, workspace);
+    // One that has never run has no children, and one that was stopped after a failure says so.
+    if (!workspace.get("spec.started").boolean()) {
+      const bool stopped = status["phase"] == "Stopped" || status["phase"] == "Failed";
+      return Json::object({{"phase", stopped ? "Stopped" : status["phase"]}, {"pods", children["pods"]}});
+    }
+    if (settings["restart-policy"] == "on-next-start") return {};
+    Members conditions;
+    for (const Json& condition : status["conditions"].items())
+      conditions[condition["type"].string()] = condition["status"];
+    const Json outline = Json::object({{"status", status.with("conditions", conditions)}, {"children", children}});
+    return with_alias(outline, wanted_id(workspace), "ID");
+  }
+
+ private:
+  Json claim() const { return server_.get({"PersistentVolumeClaim", team, shared_claim}); }
+
+  static bool is_meddling(const Change& change) {
+    return change.manager == user_manager && change.key.kind() != config_kind;
+  }
+
+  void check_claim_deletion(const Change& change, const Knowledge& knowledge) const {
+    for (const Json& workspace : server_.list(subject())) {
+      if (!is_terminating(workspace) && shares_storage(workspace) && knowledge.could_see(workspace))
+        throw Violation(rule::claims, fmt::format("{} uses {}", key_of(workspace).text(), change.key.name()));
+    }
+  }
+
+  // A failure stops the workspace, and the fault-free run would then start from that. So each needs a reason.
+  void check_failure(const Json& workspace) const {
+    const std::string_view message = workspace.get("status.message").str();
+    const bool clock_jumped = stage_.faults.fired.at(static_cast<std::size_t>(Fault::clock_jump)) > 0;
+    if (meddled_ || doomed_.contains(std::string(object_uid(workspace))) ||
+        (clock_jumped && message.find("no progress") != std::string_view::npos))
+      return;
+    throw Violation(rule::same_end, fmt::format("{} failed for no cause: {}", key_of(workspace).text(), message));
+  }
+
+  std::string edit_workspace(Random& random) {
+    const Json workspace = any_of_kind(server_, random, subject());
+    if (random.one_in(2)) return patch(server_, workspace, "spec.template.components", components(random));
+    return patch(server_, workspace, "spec.started", !workspace.get("spec.started").boolean());
+  }
+
+  std::string edit_config(Random& random) {
+    const Json config = server_.get({config_kind, home, config_name});
+    if (random.one_in(2))
+      return patch(server_, config, "config.routing.clusterHostSuffix", random.pick({"example.com", "example.org"}));
+    return patch(server_, config, "config.workspace.imagePullPolicy", random.pick({"Always", "IfNotPresent"}));
+  }
+
+  // With the copy of its values that `kubectl apply` leaves in an annotation.
+  std::string create_secret(Random& random) {
+    const Json values = Json::object({{"stringData", Json::object({{"token", secret_value}})}});
+    const Json metadata = Json::object(
+        {{"labels", Json::object({{"controller.devfile.io/mount-to-devworkspace", "true"},
+                                  {"controller.devfile.io/watch-secret", "true"}})},
+         {"annotations", Json::object({{"kubectl.kubernetes.io/last-applied-configuration", values.dump()}})}});
+    return sim::create(server_, "Secret", any_name(random), values.with("metadata", metadata), home);
+  }
+
+  std::map<std::string, std::string> files_;  // The uid of the claim that holds each id's files.
+  std::set<std::string> started_;             // Ids.
+  std::set<std::string> doomed_;              // The uids of those that have had a broken image.
+  bool meddled_ = false;                      // Whether a user has touched a child, a pod or a claim.
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> devworkspaces_workload(Stage& stage) {
+  return std::make_unique<DevWorkspacesWorkload>(stage);
+}
+
+}  // namespace reckon::sim

@@ -1,0 +1,11 @@
+#include "adapters/sim/workloads/workloads.hpp"
+
+namespace reckon::sim {
+
+std::span<const WorkloadKind> all_workloads() {
+  static constexpr std::array all{WorkloadKind{"workspaces", workspaces_workload},
+                                  WorkloadKind{"devworkspace", devworkspaces_workload}};
+  return all;
+}
+
+}  // namespace reckon::sim
