@@ -21,6 +21,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
+include(Embed)
 include(Layers)
 include(Manifests)
 
@@ -34,11 +35,13 @@ reckon_layer(replay FOLDERS replay PUBLIC reckon_store reckon_engine reckon_deci
 reckon_layer(kube FOLDERS adapters/kube PUBLIC reckon_engine
              PRIVATE CURL::libcurl OpenSSL::SSL wslay spdlog::spdlog Threads::Threads)
 set_property(SOURCE adapters/kube/http_client.cpp adapters/cli/commands.cpp PROPERTY COMPILE_DEFINITIONS RECKON_VERSION="${PROJECT_VERSION}")
-reckon_layer(http FOLDERS adapters/http PUBLIC reckon_kube
+reckon_layer(http FOLDERS adapters/http EXCLUDE adapters/http/viewer PUBLIC reckon_kube
              PRIVATE PkgConfig::httplib PkgConfig::prometheus OpenSSL::SSL Threads::Threads)
+reckon_layer(viewer FOLDERS adapters/http/viewer PUBLIC reckon_http reckon_replay)
+reckon_embed(reckon_viewer viewer_page FOLDER adapters/http/viewer/page PATTERNS *.html *.css *.js *.svg)
 reckon_layer(sim FOLDERS adapters/sim PUBLIC reckon_kube reckon_replay)
 reckon_embed_crds(${PROJECT_BINARY_DIR}/layers/sim/generated/crds.hpp)
-reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_http reckon_sim reckon_runtime
+reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_viewer reckon_sim reckon_runtime
              PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(reckon adapters/cli/main.cpp)

@@ -1,4 +1,4 @@
-# Makes the library reckon_NAME from the sources in FOLDERS.
+# Makes the library reckon_NAME from the sources in FOLDERS, but for the files and folders in EXCLUDE.
 #
 # The project's root is on no include path. A layer sees a tree of links to its own folders, and the trees of the
 # layers in PUBLIC, so that an include from any other layer fails to compile.
@@ -17,8 +17,10 @@ function(reckon_layer name)
       list(APPEND sources ${PROJECT_SOURCE_DIR}/${path})
     endif()
   endforeach()
-  list(TRANSFORM layer_EXCLUDE PREPEND ${PROJECT_SOURCE_DIR}/)
-  list(REMOVE_ITEM sources "" ${layer_EXCLUDE})
+  foreach(path IN LISTS layer_EXCLUDE)
+    file(GLOB_RECURSE inside ${PROJECT_SOURCE_DIR}/${path}/*.cpp)
+    list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/${path} ${inside})
+  endforeach()
   if(NOT sources)
     add_library(reckon_${name} INTERFACE)
     target_include_directories(reckon_${name} INTERFACE ${tree})

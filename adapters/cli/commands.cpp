@@ -6,6 +6,7 @@
 #include "adapters/cli/show_command.hpp"
 #include "adapters/cli/simulate_command.hpp"
 #include "adapters/cli/stats_command.hpp"
+#include "adapters/cli/ui_command.hpp"
 #include "adapters/cli/why_command.hpp"
 
 namespace reckon {
@@ -15,6 +16,7 @@ std::vector<Command> all_commands() {
       describe_run(),  // Deploying.
       describe_why(),      describe_show(), describe_diff(), describe_stats(),
       describe_log(),     // Reading a journal.
+      describe_ui(),      // Browsing.
       describe_replay(),  // Deciding again.
       describe_render(),
       describe_simulate(),  // Testing.

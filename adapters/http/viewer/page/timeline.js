@@ -1,0 +1,131 @@
+// The lanes: their labels, the plot with its pan, zoom and click, and the axis above it.
+
+import { blank, onRestyle } from "./canvas.js";
+import { Crowds } from "./crowds.js";
+import { byId, element, fill, reveal } from "./dom.js";
+import { fractionAcross, onDrag } from "./drag.js";
+import { clock, counted, day, described, duration, partsOf } from "./format.js";
+import { GLYPHS, glyph } from "./glyphs.js";
+import { showError } from "./notices.js";
+import { drawAxis, drawLanes, spotAt, visibleLanes } from "./paint.js";
+import { adjust, go, link } from "./place.js";
+import { around, lengthOf, panned, zoomed } from "./span.js";
+import { oncePerFrame } from "./tasks.js";
+
+/** @type {Record<Role, string>} */
+const ROLES = { source: "hears from", self: "", child: "child", user: "user", recent: "" };
+
+const scroller = byId("lanes");
+const labels = byId("labels");
+const plot = byId("plot");
+const tip = byId("tip");
+
+const redraw = oncePerFrame(draw);
+const crowds = new Crowds(redraw, showError);
+/** @type {import("./paint.js").Picture} */
+const picture = {
+  span: around(0, 1),
+  lanes: [],
+  scroll: 0,
+  crowdsOf: crowds.of,
+  story: [],
+  chosen: null,
+  playhead: null,
+};
+/** @type {import("./paint.js").Spot[]} */
+let spots = [];
+
+function draw() {
+  picture.scroll = scroller.scrollTop;
+  const surface = blank(plot);
+  const visible = picture.lanes.slice(...visibleLanes(picture, surface.height)).map((lane) => lane.object);
+  const isComplete = crowds.want(visible, picture.span, surface.width);
+  spots = drawLanes(surface, picture);
+  drawAxis(blank(byId("axis")), picture);
+  scroller.setAttribute("aria-busy", String(!isComplete));
+  byId("no-marks").hidden = !isComplete || spots.some(({ x }) => x >= 0 && x <= surface.width);
+  fill(byId("extent"), `${day(picture.span.from)} UTC · ${duration(lengthOf(picture.span))}`);
+}
+
+/** @param {Lane} lane */
+function labelOf({ object, role }) {
+  const { kind, namespace, name } = partsOf(object);
+  const about = [kind, role === "recent" || role === "user" ? namespace : "", ROLES[role]].filter(Boolean).join(" · ");
+  const anchor = link({ object }, "", element("b", {}, name), " ", element("small", {}, about));
+  return element("li", { class: role, title: described(object) }, anchor);
+}
+
+export const visibleSpan = () => picture.span;
+
+/** @param {Span} span */
+export function showSpan(span) {
+  picture.span = span;
+  redraw();
+}
+
+/** @param {Lane[]} lanes */
+export function showLanes(lanes) {
+  picture.lanes = lanes;
+  crowds.forget();
+  fill(labels, lanes.map(labelOf));
+  scroller.style.setProperty("--lanes", String(lanes.length));
+  scroller.scrollTop = 0;
+  redraw();
+}
+
+/** @param {Step[]} story @param {Row | null} chosen */
+export function showStory(story, chosen) {
+  Object.assign(picture, { story, chosen });
+  const label = labels.children[picture.lanes.findIndex((lane) => lane.object === chosen?.object)];
+  if (label) reveal(scroller, label);
+  redraw();
+}
+
+/** @param {number | null} time */
+export function showPlayhead(time) {
+  picture.playhead = time;
+  redraw();
+}
+
+/** @param {PointerEvent} event */
+function hover(event) {
+  const spot = event.buttons === 0 ? spotAt(spots, event.offsetX, event.offsetY) : null;
+  plot.classList.toggle("over-mark", spot !== null);
+  tip.hidden = !spot;
+  if (!spot) return;
+  const more = spot.count > 1 && `${counted(spot.count, "record")}; double-click to zoom in`;
+  fill(tip, glyph(spot.mark), `${GLYPHS[spot.mark].label} #${spot.seq} at ${clock(spot.time)}`, more && ` · ${more}`);
+  tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 8))}px`;
+  tip.style.top = `${event.clientY + 16}px`;
+}
+
+/** @param {WheelEvent} event */
+function wheel(event) {
+  event.preventDefault();
+  const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
+  const span =
+    event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)
+      ? panned(picture.span, ((event.deltaX || event.deltaY) * unit) / plot.clientWidth)
+      : zoomed(picture.span, Math.exp((event.deltaY * unit) / 300), fractionAcross(plot, event));
+  adjust({ span });
+}
+
+onDrag(plot, () => {
+  const { span, scroll } = picture;
+  return {
+    move(_event, dx, dy) {
+      scroller.scrollTop = scroll - dy;
+      adjust({ span: panned(span, -dx / plot.clientWidth) });
+    },
+    end(event, moved) {
+      const spot = moved ? null : spotAt(spots, event.offsetX, event.offsetY);
+      if (spot) go({ at: spot.seq, tab: "why", span });
+    },
+  };
+});
+plot.addEventListener("dblclick", (event) => adjust({ span: zoomed(picture.span, 1 / 8, fractionAcross(plot, event)) }));
+plot.addEventListener("wheel", wheel, { passive: false });
+plot.addEventListener("pointermove", hover);
+plot.addEventListener("pointerleave", () => (tip.hidden = true));
+scroller.addEventListener("scroll", redraw);
+onRestyle(plot, redraw);
