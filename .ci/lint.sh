@@ -61,7 +61,7 @@ check_tidy() {
 
 # Takes the folder that the files are named from, and the files; with none it checks all. Runs every check.
 lint() {
-  local from=$1 file files=() sources=() scripts=() failed=()
+  local from=$1 file files=() sources=() scripts=() page=() failed=()
   shift
   for file in "$@"; do
     [[ $file == /* ]] || file=$from/$file
@@ -74,11 +74,15 @@ lint() {
     case $file in
       *.cpp | *.hpp) sources+=("$file") ;;
       *.sh | dev | .ci/run) scripts+=("$file") ;;
+      adapters/http/viewer/page/*) page+=("$file") ;;
     esac
   done
 
   if ((${#scripts[@]} > 0)); then
     shellcheck --external-sources "${scripts[@]}" || failed+=(shellcheck)
+  fi
+  if ((${#page[@]} > 0)); then
+    tsc --project adapters/http/viewer/page || failed+=(tsc)
   fi
   if ((${#sources[@]} > 0)); then
     clang-format-14 --dry-run --Werror "${sources[@]}" || failed+=("clang-format (run ./dev format)")
@@ -86,5 +90,5 @@ lint() {
     check_tidy "${sources[@]}" || failed+=(clang-tidy)
   fi
   ((${#failed[@]} == 0)) || fail "lint failed: ${failed[*]}"
-  echo "Lint found nothing in ${#sources[@]} C++ files and ${#scripts[@]} scripts."
+  echo "Lint found nothing in ${#sources[@]} C++ files, ${#scripts[@]} scripts and ${#page[@]} files of the viewer's page."
 }

@@ -9,7 +9,7 @@ build_packages=(
   libunistring-dev libyaml-dev catch2 librapidcheck-dev
 )
 # shellcheck disable=SC2034 # ./dev reads it.
-lint_packages=(clang-format-14 clang-tidy-22 clang-tools-22 git jq shellcheck)
+lint_packages=(clang-format-14 clang-tidy-22 clang-tools-22 git jq node-typescript shellcheck)
 
 kubernetes_version=1.34.3
 kubernetes_programs=(kube-apiserver kube-controller-manager kubectl)
@@ -47,6 +47,15 @@ have_programs() {
   for program in "$@"; do
     PATH=$search_path command -v "$program" >/dev/null || return 1
   done
+}
+
+install_browser_tests() {
+  [[ -n ${CHROMIUM:-} ]] || have_programs chromium || install_packages chromium
+  have_programs node || install_packages nodejs
+  # npm writes the first file last, so an interrupted run starts again.
+  [[ ! tests/browser/node_modules/.package-lock.json -nt tests/browser/package-lock.json ]] || return 0
+  have_programs npm || install_packages npm
+  npm ci --prefix tests/browser --ignore-scripts --no-audit --no-fund --loglevel error
 }
 
 # Installing the package would start a system service, so only its program is unpacked.

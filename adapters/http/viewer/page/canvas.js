@@ -14,7 +14,11 @@ export function colour(name) {
 
 /** @typedef {{pen: CanvasRenderingContext2D, width: number, height: number}} Surface In CSS pixels. */
 
-/** Clears a canvas. @param {HTMLElement} canvas @returns {Surface} */
+/**
+ * Clears a canvas.
+ * @param {HTMLElement} canvas
+ * @returns {Surface}
+ */
 export function blank(canvas) {
   const pen = canvas instanceof HTMLCanvasElement && canvas.getContext("2d");
   if (!pen) throw new Error("this browser cannot draw the timeline");
@@ -26,7 +30,11 @@ export function blank(canvas) {
   return { pen, width, height };
 }
 
-/** Calls `redraw` when the canvas's size or the colour scheme changes. @param {Element} canvas @param {() => void} redraw */
+/**
+ * Calls `redraw` when the canvas's size or the colour scheme changes.
+ * @param {Element} canvas
+ * @param {() => void} redraw
+ */
 export function onRestyle(canvas, redraw) {
   new ResizeObserver(redraw).observe(canvas);
   dark.addEventListener("change", redraw);

@@ -22,14 +22,22 @@ export class Crowds {
     }, onError);
   }
 
-  /** What is known so far, which may be of another zoom. @param {string} object */
+  /**
+   * What is known so far, which may be of another zoom.
+   * @param {string} object
+   */
   of = (object) => this.#known.get(object)?.crowds ?? [];
 
   forget() {
     this.#known = new Map();
   }
 
-  /** Returns whether all that is wanted is here. @param {string[]} objects @param {Span} span @param {number} width */
+  /**
+   * Returns whether all that is wanted is here.
+   * @param {string[]} objects
+   * @param {Span} span
+   * @param {number} width
+   */
   want(objects, span, width) {
     const across = Math.min(Math.max(width / NARROWEST_CROWD, 1), MOST_CROWDS_ACROSS);
     // A power of two, so that crowds keep their members while the view moves.

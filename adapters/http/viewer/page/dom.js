@@ -10,7 +10,11 @@ export function printable(text) {
   return text.replace(UNPRINTABLE, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** Replaces an element's children. @param {Element} parent @param {...(Child | Child[])} children */
+/**
+ * Replaces an element's children.
+ * @param {Element} parent
+ * @param {...(Child | Child[])} children
+ */
 export function fill(parent, ...children) {
   const present = children.flat().flatMap((child) => (child ? [child] : []));
   parent.replaceChildren(...present.map((child) => (typeof child === "string" ? printable(child) : child)));
@@ -51,7 +55,11 @@ export function onKeys(target, actions, applies = () => true) {
   });
 }
 
-/** Scrolls `box`, and not the page around it, until `item` shows. @param {Element} box @param {Element} item */
+/**
+ * Scrolls `box`, and not the page around it, until `item` shows.
+ * @param {Element} box
+ * @param {Element} item
+ */
 export function reveal(box, item) {
   const outer = box.getBoundingClientRect();
   const inner = item.getBoundingClientRect();

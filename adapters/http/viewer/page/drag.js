@@ -34,7 +34,11 @@ export function onDrag(target, begin) {
   });
 }
 
-/** How far across an element the pointer is, from 0 to 1. @param {HTMLElement} target @param {MouseEvent} event */
+/**
+ * How far across an element the pointer is, from 0 to 1.
+ * @param {HTMLElement} target
+ * @param {MouseEvent} event
+ */
 export function fractionAcross(target, event) {
   const box = target.getBoundingClientRect();
   return Math.min(Math.max((event.clientX - box.left) / box.width, 0), 1);

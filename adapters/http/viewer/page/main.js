@@ -89,11 +89,15 @@ async function load() {
   if (source.records === 0) return clearError();
   const { object, at, tab } = place();
   const scene = await (object ? api.family(object) : api.overview());
-  const subject = await loadSubject(scene, at);
+  clearError();
+  // A link may name a record that retention has dropped since. Its lanes are still of use.
+  const subject = await loadSubject(scene, at).catch((error) => {
+    showError(error);
+    return loadSubject(scene, null);
+  });
   const about = object || subject.chosen?.object;
   const snapshot = tab === "state" && about ? await api.state(about, at) : null;
 
-  clearError();
   byId("main").hidden = false;
   if (scene !== shown?.scene) showScene(scene);
   shown = { scene, subject };
@@ -106,7 +110,10 @@ async function load() {
 
 const update = oneAtATime(load, showError);
 
-/** Keeps the chosen record in place, if it is in view. @param {number} factor */
+/**
+ * Keeps the chosen record in place, if it is in view.
+ * @param {number} factor
+ */
 function zoom(factor) {
   const span = visibleSpan();
   const time = shown?.subject.chosen?.time ?? 0;

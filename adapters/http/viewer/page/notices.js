@@ -3,7 +3,10 @@
 import { byId, fill } from "./dom.js";
 import { capitalised } from "./format.js";
 
-/** @param {string} id @param {string} text With none, the banner goes. */
+/**
+ * @param {string} id
+ * @param {string} text With none, the banner goes.
+ */
 function show(id, text) {
   if (byId(id).textContent !== text) fill(byId(id), text);
   byId(id).hidden = !text;
@@ -27,7 +30,10 @@ export function showCaveats({ cutShort, sensitive }) {
   show("caveats", caveats.filter(Boolean).join(" "));
 }
 
-/** Says that something was done, for a moment. @param {string} text */
+/**
+ * Says that something was done, for a moment.
+ * @param {string} text
+ */
 export function announce(text) {
   const toast = byId("toast");
   fill(toast, text);

@@ -25,7 +25,11 @@ const REACH = 10; // Of the pointer.
 const FONT = "11px ui-monospace, SFMono-Regular, Menlo, Consolas, monospace";
 const OUTLINES = Object.fromEntries(MARKS.map((mark) => [mark, new Path2D(GLYPHS[mark].path)]));
 
-/** The indexes of the first visible lane and of the one after the last. @param {Picture} picture @param {number} height */
+/**
+ * The indexes of the first visible lane and of the one after the last.
+ * @param {Picture} picture
+ * @param {number} height
+ */
 export function visibleLanes({ lanes, scroll }, height) {
   return [Math.floor(scroll / LANE_HEIGHT), Math.min(lanes.length, Math.ceil((scroll + height) / LANE_HEIGHT))];
 }
@@ -63,7 +67,11 @@ function drawRing(pen, spot, radius, weight) {
   drawSpot(pen, { ...spot, count: 1 });
 }
 
-/** Joins each step to the one that led to it. @param {Surface} surface @param {Picture} picture */
+/**
+ * Joins each step to the one that led to it.
+ * @param {Surface} surface
+ * @param {Picture} picture
+ */
 function drawStory({ pen, width }, picture) {
   /** @type {Spot[]} */
   const spots = [];
@@ -105,7 +113,11 @@ function drawGrid({ pen, width, height }, picture) {
   }
 }
 
-/** Returns the spots that it drew, the uppermost last. @param {Surface} surface @param {Picture} picture */
+/**
+ * Returns the spots that it drew, the uppermost last.
+ * @param {Surface} surface
+ * @param {Picture} picture
+ */
 export function drawLanes(surface, picture) {
   const { pen, width, height } = surface;
   const { span, lanes, chosen, playhead } = picture;

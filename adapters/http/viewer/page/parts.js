@@ -10,12 +10,19 @@ import { link } from "./place.js";
 /** @type {Map<string, boolean>} Folds stay as the reader left them while the time changes. */
 const opened = new Map();
 
-/** Null if it has no content. @param {string} title @param {...(Child | Child[])} content */
+/**
+ * Null if it has no content.
+ * @param {string} title
+ * @param {...(Child | Child[])} content
+ */
 export function section(title, ...content) {
   return content.flat().some(Boolean) ? element("section", {}, element("h3", {}, title), ...content) : null;
 }
 
-/** @param {string} title @param {() => Child} content Made when it is first opened. */
+/**
+ * @param {string} title
+ * @param {() => Child} content Made when it is first opened.
+ */
 export function fold(title, content, open = false) {
   const details = element("details", {}, element("summary", {}, title));
   const update = () => {
@@ -31,7 +38,11 @@ export function fold(title, content, open = false) {
 /** @param {Child} text */
 export const aside = (text) => element("p", { class: "aside" }, text);
 
-/** Links to records. @param {Row[]} rows @param {(row: Row) => string} objectOf Whose lanes to show with each. */
+/**
+ * Links to records.
+ * @param {Row[]} rows
+ * @param {(row: Row) => string} objectOf Whose lanes to show with each.
+ */
 export function rowLinks(rows, objectOf) {
   const items = rows.map((row) => {
     const title = element("b", {}, described(row.object));

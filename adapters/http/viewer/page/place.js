@@ -66,7 +66,10 @@ export function address() {
   return location.href;
 }
 
-/** A step that Back undoes. @param {Partial<Place>} changes */
+/**
+ * A step that Back undoes.
+ * @param {Partial<Place>} changes
+ */
 export function go(changes) {
   const next = { ...current, ...changes };
   address();
@@ -74,7 +77,10 @@ export function go(changes) {
   arrive(next);
 }
 
-/** A small move, such as a pan, that does not deserve an entry in the history. @param {Partial<Place>} changes */
+/**
+ * A small move, such as a pan, that does not deserve an entry in the history.
+ * @param {Partial<Place>} changes
+ */
 export function adjust(changes) {
   clearTimeout(rewrite);
   rewrite = setTimeout(address, REWRITE_DELAY_MS);

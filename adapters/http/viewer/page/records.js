@@ -18,10 +18,16 @@ let loaded = { rows: [], older: false, newer: false };
 /** @type {number | null} Where stepping starts while no record is chosen. */
 let anchor = null;
 
-/** The index of the last row that is not after a position. @param {number | null} at */
+/**
+ * The index of the last row that is not after a position.
+ * @param {number | null} at
+ */
 const indexOf = (at) => loaded.rows.filter((row) => row.seq <= (at ?? Infinity)).length - 1;
 
-/** The place that has a row chosen, and in view. @param {Row} row */
+/**
+ * The place that has a row chosen, and in view.
+ * @param {Row} row
+ */
 function placeOf(row) {
   const span = visibleSpan();
   return { at: row.seq, span: holds(span, row.time) ? span : around(row.time, lengthOf(span)) };
@@ -74,7 +80,10 @@ export async function showRecords(object, at, story, event) {
   if (option) reveal(list, option);
 }
 
-/** Chooses a later record, or an earlier one for a negative distance. @param {number} distance */
+/**
+ * Chooses a later record, or an earlier one for a negative distance.
+ * @param {number} distance
+ */
 export function step(distance) {
   const { at } = place();
   const index = at === null ? indexOf(anchor) : indexOf(at) + distance;

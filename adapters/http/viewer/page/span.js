@@ -23,27 +23,43 @@ export const timeAt = (span, fraction) => Math.round(span.from + lengthOf(span) 
 /** @param {Span} span @param {number} time */
 export const holds = (span, time) => time >= span.from && time <= span.to;
 
-/** The span of a length that has `time` at `fraction`. @param {number} time @param {number} length @returns {Span} */
+/**
+ * The span of a length that has `time` at `fraction`.
+ * @param {number} time
+ * @param {number} length
+ * @returns {Span}
+ */
 export function around(time, length, fraction = 0.5) {
   const allowed = Math.round(Math.min(Math.max(length, SHORTEST), LONGEST));
   const from = Math.min(Math.max(1, Math.round(time - allowed * fraction)), LATEST);
   return { from, to: from + allowed };
 }
 
-/** @param {Span} span @param {number} factor Above 1 shows more. @param {number} fraction What stays in place. */
+/**
+ * @param {Span} span
+ * @param {number} factor Above 1 shows more.
+ * @param {number} fraction What stays in place.
+ */
 export const zoomed = (span, factor, fraction = 0.5) =>
   around(timeAt(span, fraction), lengthOf(span) * factor, fraction);
 
 /** @param {Span} span @param {number} fraction */
 export const panned = (span, fraction) => around(timeAt(span, 0.5 + fraction), lengthOf(span));
 
-/** Shows all the times, with a margin. @param {number[]} times */
+/**
+ * Shows all the times, with a margin.
+ * @param {number[]} times
+ */
 export function fitting(times) {
   const [from, to] = [Math.min(...times), Math.max(...times)];
   return around(from / 2 + to / 2, Math.max((to - from) * 1.25, to === from ? 10 * SECOND : SECOND / 20));
 }
 
-/** At most `most` round times. @param {Span} span @param {number} most */
+/**
+ * At most `most` round times.
+ * @param {Span} span
+ * @param {number} most
+ */
 export function ticksOf(span, most) {
   const step = TICK_STEPS.find((one) => lengthOf(span) / one <= most) ?? LONGEST;
   const digits = step < SECOND ? 12 : step < 60 * SECOND ? 8 : 5;

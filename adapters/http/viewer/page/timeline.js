@@ -2,21 +2,18 @@
 
 import { blank, onRestyle } from "./canvas.js";
 import { Crowds } from "./crowds.js";
-import { byId, element, fill, reveal } from "./dom.js";
+import { byId, fill } from "./dom.js";
 import { fractionAcross, onDrag } from "./drag.js";
-import { clock, counted, day, described, duration, partsOf } from "./format.js";
+import { clock, counted, day, duration } from "./format.js";
 import { GLYPHS, glyph } from "./glyphs.js";
+import { revealLabel, showLabels } from "./labels.js";
 import { showError } from "./notices.js";
 import { drawAxis, drawLanes, spotAt, visibleLanes } from "./paint.js";
-import { adjust, go, link } from "./place.js";
+import { adjust, go } from "./place.js";
 import { around, lengthOf, panned, zoomed } from "./span.js";
 import { oncePerFrame } from "./tasks.js";
 
-/** @type {Record<Role, string>} */
-const ROLES = { source: "hears from", self: "", child: "child", user: "user", recent: "" };
-
 const scroller = byId("lanes");
-const labels = byId("labels");
 const plot = byId("plot");
 const tip = byId("tip");
 
@@ -47,14 +44,6 @@ function draw() {
   fill(byId("extent"), `${day(picture.span.from)} UTC · ${duration(lengthOf(picture.span))}`);
 }
 
-/** @param {Lane} lane */
-function labelOf({ object, role }) {
-  const { kind, namespace, name } = partsOf(object);
-  const about = [kind, role === "recent" || role === "user" ? namespace : "", ROLES[role]].filter(Boolean).join(" · ");
-  const anchor = link({ object }, "", element("b", {}, name), " ", element("small", {}, about));
-  return element("li", { class: role, title: described(object) }, anchor);
-}
-
 export const visibleSpan = () => picture.span;
 
 /** @param {Span} span */
@@ -67,17 +56,16 @@ export function showSpan(span) {
 export function showLanes(lanes) {
   picture.lanes = lanes;
   crowds.forget();
-  fill(labels, lanes.map(labelOf));
   scroller.style.setProperty("--lanes", String(lanes.length));
   scroller.scrollTop = 0;
+  showLabels(lanes);
   redraw();
 }
 
 /** @param {Step[]} story @param {Row | null} chosen */
 export function showStory(story, chosen) {
   Object.assign(picture, { story, chosen });
-  const label = labels.children[picture.lanes.findIndex((lane) => lane.object === chosen?.object)];
-  if (label) reveal(scroller, label);
+  revealLabel(picture.lanes.findIndex((lane) => lane.object === chosen?.object));
   redraw();
 }
 
