@@ -19,6 +19,16 @@ namespace {
 constexpr std::size_t most_news = 6;
 constexpr int most_versions_compared = 2000;
 
+// Objects in the order in which they were first added.
+struct Recency {
+  std::set<Key> known;
+  std::vector<Key> objects;
+
+  void add(const Key& object) {
+    if (known.insert(object).second) objects.push_back(object);
+  }
+};
+
 // The latest of something, one for each object.
 struct News {
   std::set<Key> objects;
@@ -45,8 +55,8 @@ std::string kind_named(const JournalReader& source, const std::string& word) {
 }  // namespace
 
 Catalog::Catalog(const History& history) : history_(history) {
-  std::set<Key> actors;
-  Items lanes;
+  Recency busy;
+  Recency all;
   News failures;
   News edits;
   Instant from = Instant::max();
@@ -56,10 +66,10 @@ Catalog::Catalog(const History& history) : history_(history) {
   history.scan_back({}, [&](const Fact& record) {
     since_ = record->seq;
     to = std::max(to, record->time);
-    if (actors.size() <= most_lanes) from = std::min(from, record->time);
+    if (busy.objects.size() <= most_lanes) from = std::min(from, record->time);
     const bool is_decision = record->type == RecordType::decision;
-    if (is_decision && actors.insert(record->object).second && lanes.size() < most_lanes)
-      lanes.push_back(Json::object({{"object", record->object.text()}, {"role", "recent"}}));
+    if (is_decision) all.add(record->object);
+    if (is_decision && has_writes(*record)) busy.add(record->object);
     if (is_decision || record->type == RecordType::outcome)
       texts_.push_back({record->seq, text::lowered(summarize(*record))});
     if (failures.wants(*record) && is_failure(*record)) failures.add(history, record);
@@ -70,8 +80,13 @@ Catalog::Catalog(const History& history) : history_(history) {
     }
     return ++visited < recent_records;
   });
+  // Every actor decides after a start, so those that wrote something come first.
+  for (const Key& object : all.objects) busy.add(object);
+  Items lanes;
+  for (std::size_t index = 0; index < std::min(busy.objects.size(), most_lanes); ++index)
+    lanes.push_back(Json::object({{"object", busy.objects[index].text()}, {"role", "recent"}}));
   overview_ = Json::object({{"lanes", lanes},
-                            {"truncated", actors.size() > most_lanes || visited < history.reader().size()},
+                            {"truncated", all.objects.size() > most_lanes || visited < history.reader().size()},
                             {"from", unix_micros(std::min(from, to))},
                             {"to", unix_micros(to)},
                             {"failures", failures.rows},

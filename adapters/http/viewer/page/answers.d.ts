@@ -57,7 +57,7 @@ interface Explanation {
 
 interface Detail {
   row: Row;
-  record: Json;
+  record: { body?: { made?: { reason?: string } } };
   explanation: Explanation;
   changes: Change[];
   effects: Step[];

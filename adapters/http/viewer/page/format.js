@@ -37,9 +37,6 @@ export function duration(length) {
  */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** @param {string} text */
-export const capitalised = (text) => (text.startsWith("reckon") ? text : text.charAt(0).toUpperCase() + text.slice(1));
-
 /** @param {string} key "Kind/namespace/name" or "Kind/name". */
 export function partsOf(key) {
   const [kind, ...rest] = key.split("/");

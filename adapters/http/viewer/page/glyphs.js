@@ -8,7 +8,7 @@
 export const GLYPHS = {
   other: { label: "Status, timer", track: -1, path: "M-1-4h2v8h-2z" },
   look: {
-    label: "Nothing to do",
+    label: "Decision, no write",
     track: 0,
     path: "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0M-2.4 0a2.4 2.4 0 1 1 4.8 0a2.4 2.4 0 1 1-4.8 0",
   },

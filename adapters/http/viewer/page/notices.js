@@ -1,7 +1,6 @@
 // The banners under the header.
 
 import { byId, fill } from "./dom.js";
-import { capitalised } from "./format.js";
 
 /**
  * @param {string} id
@@ -14,7 +13,8 @@ function show(id, text) {
 
 /** @param {unknown} error */
 export function showError(error) {
-  show("error", capitalised(error instanceof Error ? error.message : String(error)));
+  const cause = error instanceof Error ? error.message : String(error);
+  show("error", cause.charAt(0).toUpperCase() + cause.slice(1));
 }
 
 export function clearError() {

@@ -23,6 +23,8 @@ const TRACK_HEIGHT = 11;
 const TICK_WIDTH = 110;
 const REACH = 10; // Of the pointer.
 const FONT = "11px ui-monospace, SFMono-Regular, Menlo, Consolas, monospace";
+const WORKLOAD = /^(StatefulSet|Deployment|Job)\//;
+const ROUTINE = new Set(["other", "look", "message"]);
 const OUTLINES = Object.fromEntries(MARKS.map((mark) => [mark, new Path2D(GLYPHS[mark].path)]));
 
 /**
@@ -50,7 +52,7 @@ function spotIn(picture, width, object, crowd) {
 function drawSpot(pen, { x, y, mark, count }) {
   pen.translate(x, y);
   pen.fillStyle = colour(mark);
-  if (count > 1) pen.fillRect(0, -1, 9, 2); // A tail says that more records follow.
+  if (count > 1 && !ROUTINE.has(mark)) pen.fillRect(0, -1, 9, 2); // A tail says that more records follow.
   pen.fill(OUTLINES[mark]);
   pen.translate(-x, -y);
 }
@@ -68,28 +70,40 @@ function drawRing(pen, spot, radius, weight) {
 }
 
 /**
+ * A story is in the order of time. But a decision's writes all come from it, and only some of them lead further.
+ * @param {Step} step
+ * @param {Step[]} earlier
+ */
+function predecessorOf(step, earlier) {
+  const decision = earlier.filter(({ kind }) => kind === "decision").at(-1);
+  if (step.kind === "write" || step.kind === "probe") return decision ?? earlier.at(-1);
+  if (earlier.at(-1)?.kind !== "write") return earlier.at(-1);
+  const writes = earlier.slice(decision ? earlier.indexOf(decision) + 1 : 0);
+  const toWorkload = writes.find(({ object }) => WORKLOAD.test(object ?? ""));
+  return writes.find(({ object }) => object === step.object) ?? toWorkload ?? earlier.at(-1);
+}
+
+/**
  * Joins each step to the one that led to it.
  * @param {Surface} surface
  * @param {Picture} picture
  */
 function drawStory({ pen, width }, picture) {
-  /** @type {Spot[]} */
-  const spots = [];
-  /** @type {Spot | null} */
-  let decision = null;
+  /** @type {Map<Step, Spot>} */
+  const placed = new Map();
   pen.beginPath();
   for (const step of picture.story) {
     const spot = spotIn(picture, width, step.object, [micros(step.time), step.seq, markOf(step), 1]);
     if (!spot) continue;
-    const cause = (step.kind === "write" && decision) || spots.at(-1);
-    if (cause) {
-      const bend = Math.max(14, Math.min(60, (spot.x - cause.x) / 2));
-      pen.moveTo(cause.x, cause.y);
-      pen.bezierCurveTo(cause.x + bend, cause.y, spot.x - bend, spot.y, spot.x, spot.y);
+    const from = placed.get(predecessorOf(step, [...placed.keys()]) ?? step);
+    if (from) {
+      const middle = (from.x + spot.x) / 2;
+      pen.moveTo(from.x, from.y);
+      pen.bezierCurveTo(middle, from.y, middle, spot.y, spot.x, spot.y);
     }
-    if (step.kind === "decision") decision = spot;
-    spots.push(spot);
+    placed.set(step, spot);
   }
+  const spots = [...placed.values()];
   pen.lineWidth = 1.5;
   pen.strokeStyle = colour("thread");
   pen.stroke();
@@ -131,7 +145,11 @@ export function drawLanes(surface, picture) {
     return crowds.map((crowd) => spotOf(picture, width, first + index, crowd));
   });
   spots.sort((a, b) => MARKS.indexOf(a.mark) - MARKS.indexOf(b.mark));
-  for (const spot of spots) drawSpot(pen, spot);
+  for (const spot of spots) {
+    pen.globalAlpha = ROUTINE.has(spot.mark) ? 0.6 : 1;
+    drawSpot(pen, spot);
+  }
+  pen.globalAlpha = 1;
   spots.push(...drawStory(surface, picture));
   const spot = chosen && spotIn(picture, width, chosen.object, [chosen.time, chosen.seq, chosen.mark, 1]);
   if (spot) drawRing(pen, spot, 10, 2.5);

@@ -1,7 +1,7 @@
 // What the inspector's panels are made of.
 
 import { element } from "./dom.js";
-import { capitalised, clock, described } from "./format.js";
+import { clock, described } from "./format.js";
 import { glyph } from "./glyphs.js";
 import { link } from "./place.js";
 
@@ -46,7 +46,7 @@ export const aside = (text) => element("p", { class: "aside" }, text);
 export function rowLinks(rows, objectOf) {
   const items = rows.map((row) => {
     const title = element("b", {}, described(row.object));
-    const parts = [glyph(row.mark), title, element("time", {}, clock(row.time)), element("span", {}, capitalised(row.text))];
+    const parts = [glyph(row.mark), title, element("time", {}, clock(row.time)), element("span", {}, row.text)];
     return element("li", {}, link({ object: objectOf(row), at: row.seq }, "card", ...parts));
   });
   return items.length > 0 && element("ul", { class: "cards" }, items);

@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { byId, element, fill, onKeys, reveal } from "./dom.js";
-import { capitalised, clock, described, partsOf } from "./format.js";
+import { clock, described, partsOf } from "./format.js";
 import { glyph } from "./glyphs.js";
 import { showError } from "./notices.js";
 import { adjust, go, place } from "./place.js";
@@ -42,7 +42,7 @@ function optionOf(row) {
     element("time", {}, clock(row.time)),
     glyph(row.mark),
     element("span", { class: "object", title: described(row.object) }, element("small", {}, kind), " ", name),
-    element("span", { class: "text", title: row.text }, capitalised(row.text)),
+    element("span", { class: "text", title: row.text }, row.text),
     element("span", { class: "seq" }, `#${row.seq}`),
   );
   option.addEventListener("click", () => go(placeOf(row)));

@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { byId, element, fill, onKeys, reveal } from "./dom.js";
-import { capitalised, clock, counted, described, partsOf } from "./format.js";
+import { clock, counted, described, partsOf } from "./format.js";
 import { glyph } from "./glyphs.js";
 import { showError } from "./notices.js";
 import { START, adjust, go, onMove, place } from "./place.js";
@@ -49,7 +49,7 @@ function objectResult(object) {
 /** @param {Row} row */
 function rowResult({ object, seq, mark, text, time }) {
   const about = element("small", {}, `${described(object)} · ${clock(time)}`);
-  return { target: { object, at: seq }, content: [glyph(mark), element("span", {}, capitalised(text)), about] };
+  return { target: { object, at: seq }, content: [glyph(mark), element("span", {}, text), about] };
 }
 
 /** @param {Found} found */

@@ -1,7 +1,7 @@
 // The inspector's second tab: an object, and all that reckon knew of it, at one moment.
 
 import { element } from "./dom.js";
-import { capitalised, clock, day, described, micros } from "./format.js";
+import { clock, day, described, micros } from "./format.js";
 import { glyph } from "./glyphs.js";
 import { aside, fold, section } from "./parts.js";
 import { link, place } from "./place.js";
@@ -44,7 +44,7 @@ export function statePanel(snapshot) {
         { class: "cause" },
         glyph("decision"),
         element("b", {}, " Last decision "),
-        link({ object: place().object, at: decision.seq }, "", capitalised(decision.reason ?? "hidden")),
+        link({ object: place().object, at: decision.seq }, "", decision.reason ?? "hidden"),
       ),
     section("The object", objectView(snapshot)),
     section("What reckon knew when it decided", knew && knowledgeView(knew)),

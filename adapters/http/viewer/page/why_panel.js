@@ -1,7 +1,7 @@
 // The inspector's first tab: where to start, why an object is as it is, or what led to one record and came of it.
 
 import { element } from "./dom.js";
-import { capitalised, clock, counted, day, described, duration, micros } from "./format.js";
+import { clock, counted, day, described, duration, micros } from "./format.js";
 import { GLYPHS, glyph, markOf } from "./glyphs.js";
 import { aside, fold, rowLinks, section } from "./parts.js";
 import { link, place } from "./place.js";
@@ -18,7 +18,7 @@ function stepView(step, before) {
     "li",
     {},
     glyph(markOf(step)),
-    link({ object: place().object, at: step.seq }, "", capitalised(step.text)),
+    link({ object: place().object, at: step.seq }, "", step.text),
     element(
       "small",
       {},
@@ -62,7 +62,7 @@ export function startPanel({ failures, edits }) {
 export function objectPanel({ headline, cause, chain, afterwards, gap, standing }) {
   return [
     element("p", { class: "kicker" }, "The last thing that mattered"),
-    element("h2", {}, capitalised(headline)),
+    element("h2", {}, headline),
     cause && element("p", { class: "cause" }, element("b", {}, "Because "), cause),
     section("Now", standingView(standing ?? {})),
     section("How it came about", gap && aside(gap), stepsView(chain)),
@@ -73,14 +73,16 @@ export function objectPanel({ headline, cause, chain, afterwards, gap, standing 
 /** @param {Detail} detail */
 export function recordPanel({ row, record, explanation, changes, effects, followers, moreFollowers }) {
   const causes = explanation.chain.filter((step) => step.seq < row.seq);
-  const own = row.type === "outcome" ? explanation.chain.find((step) => step.seq === row.seq) : undefined;
+  const own = explanation.chain.find((step) => step.seq === row.seq);
+  const reason = row.type === "decision" ? record.body?.made?.reason : undefined;
+  const title = reason ?? (own ? [own.text, own.outcome].filter(Boolean).join(": ") : row.text);
   const label = row.type === "decision" ? "Decision" : GLYPHS[row.mark].label;
   return [
     element("p", { class: "kicker" }, glyph(row.mark), `${label} #${row.seq} · ${day(row.time)} ${clock(row.time)}`),
-    element("h2", {}, capitalised(row.text)),
+    element("h2", {}, title),
     row.object && element("p", {}, link({ object: row.object, at: row.seq }, "", described(row.object))),
     section("Causes", explanation.gap && aside(explanation.gap), stepsView(causes)),
-    section("Changes", diffView(own?.changes ?? changes)),
+    section("Changes", diffView(changes.length > 0 ? changes : (own?.changes ?? []))),
     section("Effects", stepsView(effects) || (row.type === "decision" && aside("It asked nothing of the cluster."))),
     section(
       "Led to",
