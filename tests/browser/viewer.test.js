@@ -83,11 +83,17 @@ describe("the viewer", () => {
     await shows("#panel .cause", "kubectl-edit");
     await shows("#panel ins", "/home/after");
     await settled(page);
-    const focused = () => page.evaluate(() => [document.activeElement.id, getComputedStyle(document.activeElement).outlineStyle]);
+    const focused = () =>
+      page.evaluate(() => [document.activeElement.id, getComputedStyle(document.activeElement).outlineStyle]);
     assert.deepEqual(await focused(), ["scrubber", "solid"]);
 
     const { rows } = await ask(`rows${ADA}&reach=3&at=1`);
-    for (const [key, row] of [["Home", 0], ["ArrowRight", 1], ["j", 2], ["ArrowLeft", 1]]) {
+    for (const [key, row] of [
+      ["Home", 0],
+      ["ArrowRight", 1],
+      ["j", 2],
+      ["ArrowLeft", 1],
+    ]) {
       await page.keyboard.press(key);
       await chooses(rows[row].seq);
     }
@@ -149,7 +155,8 @@ describe("the viewer", () => {
   });
 
   it("follows the dark scheme, on the canvas too, and fits a narrow window", async () => {
-    const looks = () => page.evaluate(() => [getComputedStyle(document.body).color, document.querySelector("#plot").toDataURL()]);
+    const looks = () =>
+      page.evaluate(() => [getComputedStyle(document.body).color, document.querySelector("#plot").toDataURL()]);
     await settled(page);
     const [lightText, lightPlot] = await looks();
     await page.emulateMedia({ colorScheme: "dark" });

@@ -4,10 +4,27 @@ type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 type Mark = "other" | "message" | "look" | "write" | "decision" | "deletion" | "edit" | "failure";
 type Role = "source" | "self" | "child" | "user" | "recent";
 
-interface Span { from: number; to: number }
-interface Lane { object: string; role: Role }
-interface Row { seq: number; time: number; type: string; object: string; mark: Mark; text: string }
-interface Change { path: string; before: Json; after: Json }
+interface Span {
+  from: number;
+  to: number;
+}
+interface Lane {
+  object: string;
+  role: Role;
+}
+interface Row {
+  seq: number;
+  time: number;
+  type: string;
+  object: string;
+  mark: Mark;
+  text: string;
+}
+interface Change {
+  path: string;
+  before: Json;
+  after: Json;
+}
 
 interface Source extends Span {
   name: string;
@@ -20,13 +37,36 @@ interface Source extends Span {
   density: number[];
 }
 
-interface Overview extends Span { lanes: Lane[]; truncated: boolean; failures: Row[]; edits: Row[] }
-interface Family extends Span { lanes: Lane[]; truncated: boolean; object: string; owner: string }
+interface Overview extends Span {
+  lanes: Lane[];
+  truncated: boolean;
+  failures: Row[];
+  edits: Row[];
+}
+interface Family extends Span {
+  lanes: Lane[];
+  truncated: boolean;
+  object: string;
+  owner: string;
+}
 
 type Crowd = [time: number, seq: number, mark: Mark, count: number];
-interface Marks { lanes: Record<string, Crowd[]>; partial: boolean }
-interface Rows { rows: Row[]; older: boolean; newer: boolean }
-interface Found { objects: string[]; moreObjects: number; records: Row[]; moment?: Row; since: number }
+interface Marks {
+  lanes: Record<string, Crowd[]>;
+  partial: boolean;
+}
+interface Rows {
+  rows: Row[];
+  older: boolean;
+  newer: boolean;
+}
+interface Found {
+  objects: string[];
+  moreObjects: number;
+  records: Row[];
+  moment?: Row;
+  since: number;
+}
 
 interface Step {
   kind: "change" | "message" | "decision" | "write" | "probe" | "timer" | "process" | "state";
@@ -42,7 +82,13 @@ interface Step {
   mark?: Mark;
 }
 
-interface Standing { state?: string; reason?: string; since?: string; waiting?: boolean; waitsFor?: string[] }
+interface Standing {
+  state?: string;
+  reason?: string;
+  since?: string;
+  waiting?: boolean;
+  waitsFor?: string[];
+}
 
 interface Explanation {
   object: string;

@@ -19,7 +19,13 @@ export const clock = (time) => iso(time).slice(11, 23);
 export const micros = (rfc3339) => Date.parse(`${rfc3339.slice(0, 19)}Z`) * 1000 + Number(rfc3339.slice(20, 26));
 
 /** @type {[string, number][]} */
-const UNITS = [["d", 864e8], ["h", 36e8], ["min", 6e7], ["s", 1e6], ["ms", 1e3]];
+const UNITS = [
+  ["d", 864e8],
+  ["h", 36e8],
+  ["min", 6e7],
+  ["s", 1e6],
+  ["ms", 1e3],
+];
 
 /**
  * "1.5 s"

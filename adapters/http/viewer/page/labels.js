@@ -29,8 +29,17 @@ function makeStop(index, takesFocus) {
 export function showLabels(lanes) {
   const hadFocus = list.contains(document.activeElement);
   anchors = lanes.map(anchorOf);
-  fill(list, lanes.map(({ object, role }, index) => element("li", { class: role, title: described(object) }, anchors[index])));
-  makeStop(Math.max(0, lanes.findIndex(({ role }) => role === "self")), hadFocus);
+  fill(
+    list,
+    lanes.map(({ object, role }, index) => element("li", { class: role, title: described(object) }, anchors[index])),
+  );
+  makeStop(
+    Math.max(
+      0,
+      lanes.findIndex(({ role }) => role === "self"),
+    ),
+    hadFocus,
+  );
 }
 
 /** @param {number} index */

@@ -36,7 +36,9 @@ let shown = null;
 async function loadSubject(scene, at) {
   if (at !== null) {
     const detail = await api.record(at);
-    const causes = detail.explanation.chain.filter(({ seq }) => !detail.effects.some((one) => one.seq === seq && seq > at));
+    const causes = detail.explanation.chain.filter(
+      ({ seq }) => !detail.effects.some((one) => one.seq === seq && seq > at),
+    );
     return { chosen: detail.row, event: null, story: [...causes, ...detail.effects], panel: () => recordPanel(detail) };
   }
   if (!("owner" in scene)) return { chosen: null, event: null, story: [], panel: () => startPanel(scene) };
@@ -161,7 +163,10 @@ onKeys(
 );
 byId("close-keys").addEventListener("click", () => /** @type {HTMLDialogElement} */ (byId("keys")).close());
 fill(byId("home"), link({}, "", element("img", { src: "icon.svg", alt: "" }), "reckon"));
-fill(byId("legend"), [...MARKS].reverse().map((mark) => element("li", {}, glyph(mark), GLYPHS[mark].label)));
+fill(
+  byId("legend"),
+  [...MARKS].reverse().map((mark) => element("li", {}, glyph(mark), GLYPHS[mark].label)),
+);
 
 onMove((before) => {
   const now = place();

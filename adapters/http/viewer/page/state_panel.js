@@ -17,7 +17,11 @@ function knowledgeView({ objects, messages, outcomes, users, settings, notes }) 
   return [
     ...messages.map(({ from, value }) => valueFold(`What it heard from ${described(from)}`, value)),
     ...objects.map(({ object, manifest }) => valueFold(described(object), manifest)),
-    outcomes.length > 0 && valueFold("Outcomes of its requests", outcomes.map(({ outcome }) => outcome ?? null)),
+    outcomes.length > 0 &&
+      valueFold(
+        "Outcomes of its requests",
+        outcomes.map(({ outcome }) => outcome ?? null),
+      ),
     users !== undefined && valueFold("Its users", users),
     notes !== undefined && valueFold("Its notes from the decision before", notes),
     settings !== undefined && valueFold("reckon's settings", settings),

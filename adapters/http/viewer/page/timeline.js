@@ -111,7 +111,9 @@ onDrag(plot, () => {
     },
   };
 });
-plot.addEventListener("dblclick", (event) => adjust({ span: zoomed(picture.span, 1 / 8, fractionAcross(plot, event)) }));
+plot.addEventListener("dblclick", (event) =>
+  adjust({ span: zoomed(picture.span, 1 / 8, fractionAcross(plot, event)) }),
+);
 plot.addEventListener("wheel", wheel, { passive: false });
 plot.addEventListener("pointermove", hover);
 plot.addEventListener("pointerleave", () => (tip.hidden = true));

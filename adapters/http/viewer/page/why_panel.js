@@ -33,7 +33,14 @@ function stepView(step, before) {
 
 /** @param {Step[]} steps */
 function stepsView(steps) {
-  return steps.length > 0 && element("ol", { class: "steps" }, steps.map((step, index) => stepView(step, steps[index - 1])));
+  return (
+    steps.length > 0 &&
+    element(
+      "ol",
+      { class: "steps" },
+      steps.map((step, index) => stepView(step, steps[index - 1])),
+    )
+  );
 }
 
 /** @param {Standing} standing */
