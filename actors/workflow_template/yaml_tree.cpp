@@ -21,10 +21,17 @@ using tmpl::Failure;
 using tmpl::Kind;
 using tmpl::Value;
 
-constexpr int max_directives = 100;         // libyaml takes time by the square of their number.
+constexpr std::size_t max_reread_bytes = std::size_t{4} << 20;  // Each mending starts the parser again.
+constexpr int max_directives = 100;                             // libyaml takes time by the square of their number.
 constexpr std::size_t max_tag_bytes = 256;  // A directive can make each short tag stand for a long one.
 
 std::string text_of(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
+
+// A text that libyaml's scanner refuses.
+struct ScanFailure : Failure {
+  ScanFailure(const std::string& message, std::size_t at) : Failure(message), character(at) {}
+  std::size_t character;
+};
 
 class Parser {
  public:
@@ -59,7 +66,9 @@ class Parser {
     const std::string context = parser_.context == nullptr
                                     ? ""
                                     : fmt::format(" {} from line {}", parser_.context, parser_.context_mark.line + 1);
-    throw Failure(fmt::format("line {}: {}{}", parser_.problem_mark.line + 1, parser_.problem, context));
+    const std::string message = fmt::format("line {}: {}{}", parser_.problem_mark.line + 1, parser_.problem, context);
+    if (parser_.error == YAML_SCANNER_ERROR) throw ScanFailure(message, parser_.problem_mark.index);
+    throw Failure(message);
   }
 
   const YamlNode* read_node(int depth) {
@@ -118,6 +127,18 @@ void check_directives(std::string_view text) {
   }
 }
 
+// Go takes two things that libyaml does not: the escape \' and a tab before a comment. Says whether one was removed.
+bool mend(std::string& text, std::size_t character) {
+  std::string_view rest = text;
+  if (rest.starts_with("\xEF\xBB\xBF")) tmpl::take_rune(rest);  // libyaml does not count it.
+  for (; character > 0 && !rest.empty(); --character) tmpl::take_rune(rest);
+  const std::size_t blanks = std::min(rest.find_first_not_of(" \t"), rest.size());
+  const bool indents_comment = rest.starts_with('\t') && rest.substr(blanks).starts_with('#');
+  if (!indents_comment && !rest.starts_with("\\'")) return false;
+  text.erase(text.size() - rest.size(), indents_comment ? blanks : 1);
+  return true;
+}
+
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), text) != words.end();
 }
@@ -138,7 +159,17 @@ void YamlNode::refuse(const std::string& cause) const { throw Failure(fmt::forma
 
 YamlTree::YamlTree(std::string_view text) {
   check_directives(text);
-  Parser(text, nodes_).read_document();
+  std::string mended(text);
+  for (std::size_t reread = text.size();; reread += text.size()) {
+    try {
+      Parser(mended, nodes_).read_document();
+      break;
+    } catch (const ScanFailure& failure) {
+      if (reread > max_reread_bytes || !mend(mended, failure.character)) throw;
+      tmpl::spend(32 + text.size() / 16);
+      nodes_.clear();
+    }
+  }
   if (nodes_.empty()) nodes_.emplace_back();
 }
 

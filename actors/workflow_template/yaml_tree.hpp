@@ -1,7 +1,7 @@
 // YAML as Go's libraries parse it, before it is given types.
 //
 // Those libraries are translations of libyaml, which is therefore used here and not events/yaml.hpp: a Template must
-// be refused exactly when Tinkerbell refuses it, and a scalar must keep its spelling until its field is known.
+// be parsed as Tinkerbell parses it, and a scalar must keep its spelling until its field is known.
 // Whatever is wrong with a text throws tmpl::Failure.
 #pragma once
 

@@ -8,6 +8,7 @@
 #include "actors/common/template/escape.hpp"
 #include "actors/common/template/limits.hpp"
 #include "actors/common/template/print.hpp"
+#include "actors/common/template/rendering.hpp"
 #include "actors/common/template/signature.hpp"
 
 namespace reckon::tmpl {
@@ -42,6 +43,7 @@ bool equal(const Value& a, const Value& b, int depth) {
     case Kind::complex:
       return a.complex() == b.complex();
     case Kind::string:
+      if (depth > 0) spend_bytes(a.string().size());  // An argument has been paid for, but not its fields.
       return a.string() == b.string();
     case Kind::record:
       return equal_records(a, b, depth);

@@ -34,7 +34,7 @@ Json rerun(const Json& recorded, const Json& data) {
   try {
     return given.with("output",
                       recorded["boot"] ? boot_action_text(inputs.text, inputs.hardware) : workflow_text(inputs));
-  } catch (const TemplateError&) {
+  } catch (const std::runtime_error&) {
     return given.with("fails", true);
   }
 }
@@ -130,6 +130,7 @@ TEST_CASE("no function lets a template grow or run without bound") {
       {"{{repeat 100000 `[`}}", "nested more than"},
       {"{{range 1000}}%TAG !t{{.}}! t\n{{end}}---", "directives"},
       {"a: &x {b: c}{{range 40}}\nk{{.}}: &x {<<: [*x, *x]}{{end}}\n<<: *x", "aliases make it larger"},
+      {"name: \"{{repeat 100000 `\\'`}}\"", "unknown escape"},
       {laughs, "has no name"},  // Fields that nothing reads are not expanded.
   };
   for (const auto& [text, cause] : cases) {

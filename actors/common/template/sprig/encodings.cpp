@@ -89,6 +89,7 @@ Value digest(Arguments arguments, const EVP_MD* algorithm) {
   unsigned size = 0;
   if (EVP_Digest(text.data(), text.size(), bytes.data(), &size, algorithm, nullptr) == 0)
     throw Failure("OpenSSL does not offer this digest");
+  spend(size / 2);
   std::string hex;
   for (const unsigned char byte : std::span(bytes).first(size)) hex += fmt::format("{:02x}", byte);
   return Value(std::move(hex));

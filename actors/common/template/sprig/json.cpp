@@ -102,6 +102,7 @@ Value write_or_nothing(const Value& value, Style style) {
   try {
     return Writer(style).run(value);
   } catch (const Unwritable&) {
+    spend(32);  // For the exception.
     return Value("");
   }
 }

@@ -10,13 +10,14 @@ namespace reckon::tmpl::sprig {
 namespace {
 
 // The prices of RE2's work, set so that a rendering that spends every step on it stays brief.
+constexpr std::size_t steps_per_pattern = 32;
 constexpr std::size_t steps_per_unicode_class = 500;
 constexpr std::size_t steps_per_oversized_pattern = 250'000;
 constexpr std::size_t scan_bytes_per_byte = 2;     // For each instruction of the program.
 constexpr std::size_t rescan_bytes_per_byte = 16;  // Less, since only a rare text makes the worst of it.
 
 std::unique_ptr<RE2> compile(const std::string& pattern) {
-  spend(2 * pattern.size() +
+  spend(steps_per_pattern + 4 * pattern.size() +
         steps_per_unicode_class * (split(pattern, "\\p").size() + split(pattern, "\\P").size() - 2));
   RE2::Options options;
   options.set_log_errors(false);
