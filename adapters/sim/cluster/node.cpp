@@ -152,7 +152,9 @@ void notice_pod(Site& site, const Change& change) {
     site.enqueue(Duty::pod, change.key);
   if (has_node == !change.before.get("spec.nodeName").is_null()) return;
   for (const Key& claim : claims_of(pod.or_else(change.before))) {
-    if ((site.claim_uses[claim] += has_node ? 1 : -1) > 0) continue;
+    int& uses = site.claim_uses[claim];
+    uses += has_node ? 1 : -1;
+    if (uses > 0) continue;
     site.claim_uses.erase(claim);
     if (is_terminating(site.server.get(claim))) site.enqueue(Duty::claim, claim);
   }

@@ -49,7 +49,8 @@ constexpr auto types = std::to_array<ResourceType>({
     {{"tinkerbell.org/v1alpha1", "Workflow", "workflows"}, custom},
     {{"tinkerbell.org/v1alpha1", "Template", "templates"}, custom},
     {{"tinkerbell.org/v1alpha1", "Hardware", "hardware"}, custom},
-    {{"bmc.tinkerbell.org/v1alpha1", "Job", "jobs"}, custom, "BMCJob"},
+    {{"bmc.tinkerbell.org/v1alpha1", "Job", "jobs"}, custom, "Job.bmc.tinkerbell.org"},
+    {{"bmc.tinkerbell.org/v1alpha1", "Task", "tasks"}, custom, "Task.bmc.tinkerbell.org"},
 });
 
 template <class Predicate>
