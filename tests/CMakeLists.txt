@@ -19,6 +19,12 @@ function(reckon_tests folder)
   add_test(NAME ${folder} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# One set of tests for two programs: it holds of the simulated cluster, and in test_e2e of the real one.
+file(GLOB contract_sources CONFIGURE_DEPENDS contract/*.cpp)
+add_library(reckon_contract OBJECT ${contract_sources})
+target_include_directories(reckon_contract PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(reckon_contract PUBLIC reckon_test_support reckon_sim)
+
 reckon_tests(events reckon_events)
 reckon_tests(store reckon_store)
 reckon_tests(actors/common reckon_common)
@@ -38,6 +44,7 @@ reckon_tests(actors/workflow reckon_deciders)
 reckon_tests(replay reckon_replay)
 reckon_tests(adapters/kube reckon_kube PkgConfig::httplib OpenSSL::SSL wslay)
 reckon_tests(adapters/http reckon_viewer PkgConfig::httplib OpenSSL::SSL)
+reckon_tests(adapters/sim reckon_sim reckon_contract)
 reckon_tests(adapters/cli reckon_cli)
 
 add_subdirectory(browser)
