@@ -53,6 +53,10 @@ class Checker {
     for (std::size_t size = 1; static_cast<unsigned char>(take(1)[0]) >= 0x80; ++size) {
       if (size == max_varint_size) fail("a number is too long");
     }
+    // Equal values must have equal bytes, so a number has no leading zeros, and no bits beyond 64.
+    const std::string_view bytes(start, rest_.data());
+    if (bytes.size() > 1 && bytes.back() == 0) fail("a number is padded");
+    if (bytes.size() == max_varint_size && bytes.back() > 1) fail("a number is too long");
     return read_varint(start);
   }
 

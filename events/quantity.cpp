@@ -23,6 +23,7 @@ std::optional<Scale> scale_of(std::string_view suffix) {
     return Scale{.kibis = static_cast<int>(binary.find(suffix[0])) + 1};
   }
   if (suffix[0] != 'e' && suffix[0] != 'E') return std::nullopt;
+  if (suffix.substr(1).starts_with("+-")) return std::nullopt;
   suffix.remove_prefix(suffix.substr(1).starts_with('+') ? 2 : 1);
   int tens = 0;
   const auto [end, error] = std::from_chars(suffix.data(), suffix.data() + suffix.size(), tens);

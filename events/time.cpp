@@ -36,6 +36,10 @@ std::optional<Duration> zone_offset(std::string_view zone) {
 }  // namespace
 
 std::string format_time(Instant time, int fraction_digits) {
+  // RFC 3339 has no other years, and the calendar overflows on some of them. A damaged record can hold any.
+  constexpr Instant first = chrono::sys_days(chrono::year(0) / 1 / 1);
+  constexpr Instant last = chrono::sys_days(chrono::year(10000) / 1 / 1) - 1us;
+  time = std::clamp(time, first, last);
   const auto day = chrono::floor<chrono::days>(time);
   const chrono::year_month_day date(day);
   const chrono::hh_mm_ss clock(time - day);

@@ -47,6 +47,16 @@ TEST_CASE("the deepest object that parses still reads back from inside a record"
   CHECK_THROWS_WITH(Json::from_bytes(deeper.bytes()), Contains("nested"));
 }
 
+TEST_CASE("a packed number has one spelling, so that equal values have equal bytes") {
+  using namespace std::string_literals;
+  const std::string nine_full(9, '\xFF');
+  CHECK(Json::from_bytes("\3" + nine_full + "\1") == std::numeric_limits<std::int64_t>::min());
+  CHECK_THROWS_WITH(Json::from_bytes("\3" + nine_full + "\3"), Contains("too long"));
+  for (const std::string& bytes : {"\3\x82\0"s, "\5\x80\0"s, "\7\3\x80\0\0"s}) {
+    CHECK_THROWS_WITH(Json::from_bytes(bytes), Contains("padded"));
+  }
+}
+
 TEST_CASE("effects and outcomes survive their encoding, and a wrong record is refused") {
   const Effect effect{"slot", Verb::patch_status, "source", Key("Kind/name"), "uid", "7", R"({"a": null})"_json};
   const Outcome outcome{Verb::exec, Key("Pod/ns/a"), 429, "Reason", "message", 3s, R"({"exitCode": 1})"_json};
@@ -69,7 +79,7 @@ TEST_CASE("quantities are exact, rounded up, and refused if malformed or vast") 
   CHECK(Quantity::parse("0.1n").value() == Quantity::parse("1n"));
   CHECK(Quantity::parse("1E").value() == Quantity::parse("1E+18"));
   CHECK(Quantity::from_json(0.25).value() == Quantity::parse("+250m"));
-  for (const char* text : {"", ".", "Gi", "1K", "1 ", "1.2.3", "1e", "1gi", "1e99", "1e1000"}) {
+  for (const char* text : {"", ".", "Gi", "1K", "1 ", "1.2.3", "1e", "1e+-3", "1gi", "1e99", "1e1000"}) {
     INFO(text);
     CHECK_FALSE(Quantity::parse(text));
   }
@@ -88,6 +98,11 @@ TEST_CASE("times are RFC 3339 and durations are Go's") {
     INFO(text);
     CHECK_FALSE(parse_duration(text));
   }
+}
+
+TEST_CASE("a time beyond the years of RFC 3339 prints as the nearest within them") {
+  CHECK(format_time(Instant::min()) == "0000-01-01T00:00:00Z");
+  CHECK(format_time(Instant::max(), 6) == "9999-12-31T23:59:59.999999Z");
 }
 
 TEST_CASE("digests match the published vectors, and bad base64 is refused") {
