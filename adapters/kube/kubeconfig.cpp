@@ -35,7 +35,12 @@ struct Section {
     if (value && value.type() != type) refuse(fmt::format("{} must be {}", name, expected));
     return value;
   }
-  std::string text(std::string_view name) const { return field(name, Json::Type::string, "text; quote it").string(); }
+  std::string text(std::string_view name) const {
+    std::string value = field(name, Json::Type::string, "text; quote it").string();
+    // The system and libcurl would take it to end there, and so use another file or name than was written.
+    if (value.find('\0') != std::string::npos) refuse(fmt::format("{} has a NUL character", name));
+    return value;
+  }
   bool flag(std::string_view name) const { return field(name, Json::Type::boolean, "true or false").boolean(); }
   Json list(std::string_view name) const { return field(name, Json::Type::array, "a list"); }
   Json map(std::string_view name) const { return field(name, Json::Type::object, "a map"); }

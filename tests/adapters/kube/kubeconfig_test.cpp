@@ -150,6 +150,7 @@ TEST_CASE_METHOD(Surroundings, "each flaw in a kubeconfig is named, with the fil
       {kubeconfig(server + ", certificate-authority: a, insecure-skip-tls-verify: true"), "not both"},
       {kubeconfig(server + ", insecure-skip-tls-verify: 'true'"), "must be true or false"},
       {kubeconfig(server, "token: 1234"), "user \"u\": token must be text"},
+      {kubeconfig(server, R"(tokenFile: "a\0b")"), "tokenFile has a NUL character"},
       {kubeconfig(server, "client-certificate: a"), "must be given together"},
       {kubeconfig(server, "auth-provider: {name: oidc}"), "auth-provider is not supported"},
       {kubeconfig(server, "username: a, password: b"), "username is not supported"},
