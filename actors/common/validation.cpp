@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/common/names.hpp"
 #include "actors/common/template/unicode.hpp"
 #include "events/label_syntax.hpp"
 #include "events/selector.hpp"
@@ -10,6 +11,8 @@ namespace reckon {
 namespace {
 
 constexpr std::size_t max_annotation_bytes = std::size_t{256} << 10;
+constexpr std::size_t max_field_errors = 1000;
+constexpr std::size_t max_key_bytes = 512;
 constexpr std::string_view word_rule = "up to 63 letters and digits, with '-', '_' and '.' only between them";
 
 void refuse_key(std::string_view key, const std::string& path, Verdict& verdict) {
@@ -49,10 +52,15 @@ void check_expression(const Json& expression, const std::string& path, Verdict& 
 }  // namespace
 
 void refuse(Verdict& verdict, std::string field, std::string message, std::string_view reason) {
+  if (verdict.errors.size() == max_field_errors) return;
   verdict.errors.push_back({std::move(field), std::string(reason), std::move(message)});
 }
 
-std::string subscript(std::string_view path, std::string_view key) { return fmt::format("{}[{}]", path, key); }
+// A key is repeated in the path of every fault below it.
+std::string subscript(std::string_view path, std::string_view key) {
+  return fmt::format("{}[{}]", path, abridged(key, max_key_bytes));
+}
+
 std::string subscript(std::string_view path, std::size_t index) { return subscript(path, std::to_string(index)); }
 
 std::string cite(std::string_view text) { return tmpl::excerpt(text); }

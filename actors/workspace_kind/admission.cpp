@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "actors/common/equivalence.hpp"
 #include "actors/common/validation.hpp"
 #include "actors/workspace/path_template.hpp"
@@ -17,32 +19,53 @@ constexpr const char* metadata_path = "spec.podTemplate.podMetadata";
 constexpr const char* environment_path = "spec.podTemplate.extraEnv";
 constexpr const char* ports_path = "spec.podTemplate.ports";
 constexpr const char* probe_path = "spec.podTemplate.activityProbe";
+constexpr std::size_t max_templates = 256;
 
-void check_template(const Json& text, const std::string& path, Verdict& verdict) {
+struct Text {
+  Json value;
+  std::string path;
+};
+
+void check_template(const Text& text, Verdict& verdict) {
   try {
     // As long as upstream's stand-in, so that `len` and `slice` fail on the same templates.
-    render_path_template(text.str(), [](std::string_view) { return std::string("/workspace/connect/id/"); });
+    render_path_template(text.value.str(), [](std::string_view) { return std::string("/workspace/connect/id/"); });
   } catch (const TemplateError& error) {
-    refuse(verdict, path, fmt::format("the template fails at {}", error.what()));
+    refuse(verdict, text.path, fmt::format("the template fails at {}", error.what()));
   }
+}
+
+// Each template has a cap on its work; this caps their sum.
+void check_templates(std::vector<Text> texts, const char* path, Verdict& verdict) {
+  std::erase_if(texts, [](const Text& text) { return text.value.str().find("{{") == std::string_view::npos; });
+  if (texts.size() > max_templates) {
+    return refuse(verdict, path,
+                  fmt::format("{} values are templates, and the limit is {}", texts.size(), max_templates),
+                  "FieldValueTooMany");
+  }
+  for (const Text& text : texts) check_template(text, verdict);
 }
 
 void check_environment(const Json& variables, Verdict& verdict) {
+  std::vector<Text> texts;
   for (const Json& variable : variables.items()) {
-    check_template(variable["value"], subscript(environment_path, variable["name"].str()) + ".value", verdict);
+    texts.push_back({variable["value"], subscript(environment_path, variable["name"].str()) + ".value"});
   }
+  check_templates(std::move(texts), environment_path, verdict);
 }
 
 void check_headers(const Json& ports, Verdict& verdict) {
+  std::vector<Text> texts;
   std::size_t index = 0;
   for (const Json& port : ports.items()) {
     const std::string path = subscript(ports_path, index++) + ".httpProxy.requestHeaders.";
     for (const char* operation : {"set", "add"}) {
       for (const auto& [header, text] : port.get("httpProxy.requestHeaders")[operation].members()) {
-        check_template(text, subscript(path + operation, header), verdict);
+        texts.push_back({text, subscript(path + operation, header)});
       }
     }
   }
+  check_templates(std::move(texts), ports_path, verdict);
 }
 
 bool is_protected(const Json& kind) { return kind.get("metadata.finalizers").contains(kind_finalizer); }
@@ -50,8 +73,10 @@ bool is_protected(const Json& kind) { return kind.get("metadata.finalizers").con
 // A fault that is already stored must not keep a kind from going, nor from being protected.
 bool is_finalizer_edit(const AdmissionRequest& request) {
   if (changes(request, "spec")) return false;
+  std::set<std::string_view> kept;
+  for (const Json& finalizer : request.object.get("metadata.finalizers").items()) kept.insert(finalizer.str());
   for (const Json& finalizer : request.old_object.get("metadata.finalizers").items()) {
-    if (!request.object.get("metadata.finalizers").contains(finalizer)) return true;
+    if (!kept.contains(finalizer.str())) return true;
   }
   return is_protected(request.object) && !is_protected(request.old_object);
 }

@@ -219,5 +219,24 @@ TEST_CASE("an option's spec is not changed while its use is unknown") {
   CHECK_THROWS_WITH(workspace_kind_hook.review({"UPDATE", kind, sound_kind()}, lookup), "out of contact");
 }
 
+TEST_CASE("the answer to a kind stays small, however many faults it has and however long its names are") {
+  const Json image = Json::object(
+      {{"id", std::string(100'000, 'x')}, {"spec", Json::object({{"ports", Items(5000, Json::object())}})}});
+  const Verdict verdict =
+      create(sound_kind().with_path("spec.podTemplate.options.imageConfig.values", Json::array({image})));
+  REQUIRE(verdict.errors.size() == 1000);
+  CHECK(verdict.errors.back().field.size() < 1000);
+}
+
+TEST_CASE("a kind may have any number of plain variables, but only so many templates") {
+  const auto with_variables = [](std::size_t count, const char* value) {
+    const Items variables(count, Json::object({{"name", "A"}, {"value", value}}));
+    return create(sound_kind().with_path("spec.podTemplate.extraEnv", variables));
+  };
+  CHECK(with_variables(1000, "plain").allowed());
+  CHECK(with_variables(256, "{{1}}").allowed());
+  CHECK(refused_fields(with_variables(257, "{{1}}")) == Paths{"spec.podTemplate.extraEnv"});
+}
+
 }  // namespace
 }  // namespace reckon
