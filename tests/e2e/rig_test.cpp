@@ -20,6 +20,14 @@ TEST_CASE("a child's output and the way it ended are reported", "[rig]") {
   CHECK_THROWS_WITH(run({"no-such-program"}), Contains("./dev setup"));
 }
 
+TEST_CASE("a sanitizer's report is noticed even if the child succeeds, and only once", "[rig]") {
+  const int before = sanitizer_findings();
+  const Folder folder;
+  Process({"sh", "-c", "echo 'SUMMARY: PretendSanitizer: a test of the rig' >&2"}, {}, folder / "log").wait();
+  Process({"true"}, {}, folder / "log").wait();
+  CHECK(sanitizer_findings().exchange(before) == before + 1);
+}
+
 TEST_CASE("a wait that fails says what it waited for and what it saw last", "[rig]") {
   const auto never = []() -> bool { throw TransientError("it is red"); };
   CHECK_THROWS_WITH(eventually("it is green", never, 0s), Contains("until it is green: it is red"));

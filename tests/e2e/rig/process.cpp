@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <utility>
 
@@ -18,6 +19,7 @@ namespace {
 
 constexpr int cannot_execute = 127;
 constexpr std::size_t tail_bytes = 4000;
+constexpr std::size_t report_bytes = 32000;
 
 std::string variable(const char* name, const std::string& otherwise = {}) {
   const char* value = std::getenv(name);
@@ -58,7 +60,30 @@ int open_log(const std::string& path) {
   _exit(cannot_execute);
 }
 
+// A finding is noticed in a destructor, where no test can be failed, so it fails the whole program at its end.
+struct Findings {
+  std::atomic<int> count = 0;
+
+  ~Findings() {
+    if (count == 0) return;
+    std::fprintf(stderr, "FAILED: sanitizers reported on %d child processes.\n", count.load());
+    std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
+  }
+} findings;
+
+// Every sanitizer's report has a line such as "SUMMARY: AddressSanitizer: ...".
+void note_finding(const std::string& program, const std::string& errors) {
+  const std::size_t mention = errors.find("Sanitizer: ");
+  if (mention == std::string::npos) return;
+  ++findings.count;
+  const std::string report = errors.substr(mention - std::min(mention, tail_bytes), report_bytes);
+  std::fprintf(stderr, "A sanitizer reported on %s:\n%s\n", program.c_str(), report.c_str());
+}
+
 }  // namespace
+
+std::atomic<int>& sanitizer_findings() { return findings.count; }
 
 std::string find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) {
@@ -77,13 +102,14 @@ std::string find_program(const std::string& name) {
 }
 
 Process::Process(Arguments command, const Environment& environment, std::string log_file, const std::string& error_file)
-    : name_(command.at(0)), log_file_(std::move(log_file)) {
+    : name_(command.at(0)), log_file_(std::move(log_file)), error_file_(error_file.empty() ? log_file_ : error_file) {
   command[0] = find_program(name_);
   Arguments variables = assignments(environment);
   const std::vector<char*> argv = pointers(command);
   const std::vector<char*> envp = pointers(variables);
   const int out = open_log(log_file_);
-  const int err = open_log(error_file.empty() ? log_file_ : error_file);
+  const int err = open_log(error_file_);
+  earlier_error_bytes_ = file_size(error_file_);
   const int parent = getpid();
   pid_ = fork();
   if (pid_ == 0) become(argv.data(), envp.data(), out, err, parent);
@@ -93,10 +119,12 @@ Process::Process(Arguments command, const Environment& environment, std::string 
 }
 
 Process::~Process() {
-  if (exit_status()) return;
-  kill(pid_, SIGKILL);
-  while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+  if (!exit_status()) {
+    kill(pid_, SIGKILL);
+    while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+    }
   }
+  if (access(error_file_.c_str(), R_OK) == 0) note_finding(name_, read_file(error_file_, earlier_error_bytes_));
 }
 
 // Until it is reaped the number is still this child's, so the signal can reach no other process.

@@ -1,6 +1,7 @@
 // Child processes. None outlives its object, or the thread that started it.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,6 +16,10 @@ using Environment = std::map<std::string, std::string>;
 
 // Looks in $KUBEBUILDER_ASSETS, where `./dev setup` installs, and then $PATH. Throws RigError.
 std::string find_program(const std::string& name);
+
+// How many of the children that are gone had a sanitizer's report among their errors. Each report is printed, and
+// unless this is zero at its end, the program fails.
+std::atomic<int>& sanitizer_findings();
 
 class Process {
  public:
@@ -38,6 +43,8 @@ class Process {
  private:
   std::string name_;
   std::string log_file_;
+  std::string error_file_;
+  std::size_t earlier_error_bytes_ = 0;
   int pid_ = -1;
   std::optional<int> status_;
 };
