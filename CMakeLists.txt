@@ -22,6 +22,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Embed)
+include(Sanitizers)
 include(Layers)
 include(Manifests)
 

@@ -10,6 +10,8 @@ build_packages=(
 )
 # shellcheck disable=SC2034 # ./dev reads it.
 lint_packages=(clang-format-14 clang-tidy-22 clang-tools-22 git jq node-typescript shellcheck)
+# shellcheck disable=SC2034 # .ci/sanitize.sh reads it.
+sanitizer_packages=(clang-14 libclang-rt-14-dev llvm-14)
 
 kubernetes_version=1.34.3
 kubernetes_programs=(kube-apiserver kube-controller-manager kubectl)

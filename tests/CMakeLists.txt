@@ -49,3 +49,4 @@ reckon_tests(adapters/cli reckon_cli)
 
 add_subdirectory(browser)
 add_subdirectory(e2e)
+add_subdirectory(fuzz)
