@@ -265,7 +265,13 @@ std::string cause_of(const YAML::Exception& error, std::string_view text) {
   }
   for (int line = 0; line < error.mark.line; ++line) text.remove_prefix(text.find('\n') + 1);
   const std::size_t first = text.find_first_not_of(' ');
-  return first != std::string_view::npos && text[first] == '\t' ? "indent with spaces, not tabs" : error.msg;
+  if (first != std::string_view::npos && text[first] == '\t') return "indent with spaces, not tabs";
+  // Some of its messages end with a piece of the input, which may be any bytes.
+  std::string cause;
+  for (const unsigned char byte : error.msg) {
+    cause += byte >= ' ' && byte <= '~' ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
+  }
+  return cause;
 }
 
 std::vector<LocatedDocument> parse(std::string_view text, std::string_view origin, bool locates) {

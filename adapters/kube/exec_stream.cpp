@@ -7,8 +7,8 @@
 
 #include <charconv>
 
-#include "adapters/kube/text.hpp"
 #include "events/digest.hpp"
+#include "events/text.hpp"
 
 namespace reckon {
 namespace {

@@ -7,7 +7,6 @@
 
 #include "adapters/kube/url.hpp"
 #include "events/digest.hpp"
-#include "events/text.hpp"
 
 namespace reckon {
 namespace {

@@ -62,6 +62,7 @@ TEST_CASE("YAML that is wrong or too large is refused with its line and cause") 
                   {"a: {{ name }}", "in.yaml:1: a key must be"},
                   {"<<: 3", "<< needs a map"},
                   {"a: .inf", "JSON has no number .inf"},
+                  {"a: \"\\\x1b\"", "unknown escape character: \\x1b"},
                   {"a: !!int x", "not a !!int"},
                   {", a", "in.yaml:1: unexpected character"},
                   {doubling, "aliases repeat more than 16 MiB"},
