@@ -49,14 +49,15 @@ class Checker {
   }
 
   std::uint64_t varint() {
-    const char* start = rest_.data();
-    for (std::size_t size = 1; static_cast<unsigned char>(take(1)[0]) >= 0x80; ++size) {
+    const std::string_view bytes = rest_;
+    std::size_t size = 1;
+    for (; static_cast<unsigned char>(take(1)[0]) >= 0x80; ++size) {
       if (size == max_varint_size) fail("a number is too long");
     }
     // Equal values must have equal bytes, so a number has no leading zeros, and no bits beyond 64.
-    const std::string_view bytes(start, rest_.data());
-    if (bytes.size() > 1 && bytes.back() == 0) fail("a number is padded");
-    if (bytes.size() == max_varint_size && bytes.back() > 1) fail("a number is too long");
+    if (size > 1 && bytes[size - 1] == 0) fail("a number is padded");
+    if (size == max_varint_size && bytes[size - 1] > 1) fail("a number is too long");
+    const char* start = bytes.data();
     return read_varint(start);
   }
 
