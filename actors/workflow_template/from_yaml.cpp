@@ -32,7 +32,7 @@ void add_entries(tmpl::Dict& entries, const YamlNode& mapping, int depth) {
       continue;
     }
     const std::vector<const YamlNode*> sources = merged_mappings(value);
-    for (auto source = sources.rbegin(); source != sources.rend(); ++source) add_entries(entries, **source, depth + 1);
+    for (std::size_t left = sources.size(); left > 0; --left) add_entries(entries, *sources[left - 1], depth + 1);
   }
 }
 
