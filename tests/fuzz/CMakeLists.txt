@@ -27,7 +27,7 @@ endfunction()
 
 reckon_fuzzer(quantities reckon_events)
 reckon_fuzzer(records reckon_engine)
-reckon_fuzzer(templates reckon_common)
+reckon_fuzzer(templates reckon_deciders)
 
 # The adapters' parsers, without the clients and servers around them, which are slow to compile with a sanitizer.
 set(parsers http/admission_review kube/exec_stream kube/files kube/kubeconfig kube/line_splitter kube/salvage kube/url)

@@ -1,8 +1,8 @@
-// A template's source, parsed and then rendered with Sprig's functions and data of every kind.
+// A template's source, parsed and then rendered with Sprig's and Tinkerbell's functions and data of every kind.
 #include <algorithm>
 
-#include "actors/common/template/sprig/sprig.hpp"
 #include "actors/common/template/template.hpp"
+#include "actors/workflow_template/functions.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace reckon::fuzz {
@@ -18,7 +18,7 @@ tmpl::Value data() {
 // Nothing if the template fails.
 std::optional<std::string> rendered(std::string_view source, MissingKey missing_key) {
   try {
-    return Template(source, tmpl::sprig_functions()).render(data(), missing_key);
+    return Template(source, workflow_template::template_functions()).render(data(), missing_key);
   } catch (const TemplateError& error) {
     require(error.line() >= 1 && error.line() <= 1 + std::count(source.begin(), source.end(), '\n'),
             "an error names a line of the source");
