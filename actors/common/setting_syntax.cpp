@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "actors/common/image_name.hpp"
 #include "events/label_syntax.hpp"
 
 namespace reckon {
@@ -27,12 +28,7 @@ bool is_host(std::string_view text) {
 
 bool is_host_or_empty(std::string_view text) { return text.empty() || is_host(text); }
 
-bool is_image(std::string_view text) {
-  static const RE2 reference(R"((([a-zA-Z0-9][a-zA-Z0-9.-]*|\[[0-9a-fA-F:]+\])(:[0-9]+)?/)?)"  // Registry.
-                             R"([a-z0-9]+(([./_]|__|-+)[a-z0-9]+)*)"                           // Repository.
-                             R"((:\w[\w.-]{0,127})?(@[a-z0-9]+:[0-9a-f]{32,})?)");             // Tag and digest.
-  return matches(text, reference);
-}
+bool is_image(std::string_view text) { return image_name_flaw(std::string(text)).empty(); }
 
 struct Syntax {
   std::string_view setting;

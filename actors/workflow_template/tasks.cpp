@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include "actors/common/image_name.hpp"
 #include "actors/common/template/unicode.hpp"
-#include "actors/workflow_template/image_name.hpp"
 #include "actors/workflow_template/yaml_fields.hpp"
 #include "events/digest.hpp"
 

@@ -1,8 +1,8 @@
-#include "actors/workflow_template/image_name.hpp"
+#include "actors/common/image_name.hpp"
 
 #include <re2/re2.h>
 
-namespace reckon::workflow_template {
+namespace reckon {
 namespace {
 
 constexpr std::size_t max_path_bytes = 255;
@@ -38,4 +38,4 @@ std::string_view image_name_flaw(const std::string& image) {
   return RE2::FullMatch(digest, known_digest) ? "" : "its digest is not a SHA-256, SHA-384 or SHA-512 in lower case";
 }
 
-}  // namespace reckon::workflow_template
+}  // namespace reckon
