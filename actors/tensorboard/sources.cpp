@@ -41,7 +41,7 @@ Sources make_sources() {
                        .shape = parse_json(R"({"metadata": {"labels": true}, "spec": true, "status": true})")},
       .deployments = with_owners_kind(child_source("tensorboards/deployments", deployment_resource, {}, R"({
           "spec": {"replicas": true, "strategy": true, "template": {"metadata": {"labels": true}, "spec": true}},
-          "status": {"observedGeneration": true, "readyReplicas": true,
+          "status": {"readyReplicas": true,
                      "conditions": {"type": true, "status": true, "reason": true, "message": true}}})",
                                                    reduce_deployment)),
       .services = with_owners_kind(child_source("tensorboards/services", service_resource, {},

@@ -14,9 +14,9 @@ namespace tensorboard {
 namespace {
 
 // How long the status of a server that is not up yet is held back. Many starts are over by then, and write it once.
-constexpr Duration status_hold = 3s;
-// Until Kubernetes has looked at a new Deployment, as in a burst, there is nothing to tell.
-constexpr Duration unobserved_hold = 10s;
+constexpr Duration start_hold = 5s;
+// A claim may be a moment behind its Tensorboard, and a predecessor's child a moment from going.
+constexpr Duration fault_hold = 3s;
 
 Logs logs_of(const Json& tensorboard) { return locate_logs(tensorboard.get("spec.logspath").str()); }
 
@@ -62,10 +62,9 @@ std::string ensure_children(const View& view, Plan& plan, const Logs& logs, cons
   return problem.empty() ? exposure : problem;
 }
 
-// A claim may be a moment behind its Tensorboard, and a predecessor's child a moment from going. A flaw will stay.
 Duration hold_for(const Json& published, const Logs& logs, const State& state, const Json& deployment) {
   if (is_serving(deployment) || published["readyReplicas"].integer() > 0 || !logs.flaw.empty()) return 0s;
-  return !state.is_fault && !deployment.get("status.observedGeneration") ? unobserved_hold : status_hold;
+  return state.is_fault ? fault_hold : start_hold;
 }
 
 void decide(const View& view, Plan& plan) {

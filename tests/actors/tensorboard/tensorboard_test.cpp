@@ -48,7 +48,7 @@ TEST_CASE_METHOD(BoardStory, "a quick start without Istio takes two children and
 TEST_CASE_METHOD(BoardStory, "a slow start says so after a while, and a server that goes down at once") {
   settle();
   cluster.patch(deployment, with_ready(0));
-  CHECK(wait(3s) == Requests{publish});
+  CHECK(wait(5s) == Requests{publish});
   CHECK(state() == "Progressing");
   start();
   cluster.patch(deployment, with_ready(0));
