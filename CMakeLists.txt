@@ -27,7 +27,7 @@ include(Layers)
 include(Manifests)
 
 reckon_layer(events FOLDERS events PUBLIC fmt::fmt PRIVATE simdjson::simdjson nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::xxhash yaml-cpp)
-reckon_layer(store FOLDERS store PUBLIC reckon_events PRIVATE rocksdb)
+reckon_layer(store FOLDERS store PUBLIC reckon_events PRIVATE rocksdb zstd PkgConfig::xxhash)
 reckon_layer(common FOLDERS actors/common PUBLIC reckon_events PRIVATE ${RE2_LIBRARY} ${UNISTRING_LIBRARY} OpenSSL::Crypto)
 reckon_layer(engine FOLDERS actors/engine PUBLIC reckon_common)
 reckon_layer(runtime FOLDERS actors/runtime PUBLIC reckon_engine PRIVATE CAF::core)

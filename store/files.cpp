@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -34,6 +35,32 @@ File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
+File File::duplicate(int descriptor, std::string name) {
+  const int copy = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0) fail("open", name);
+  return {copy, std::move(name)};
+}
+
+std::uint64_t File::size() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) fail("read", path_);
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+std::string_view File::read(std::string& buffer) const {
+  const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
+  if (count < 0) fail("read", path_);
+  return {buffer.data(), static_cast<std::size_t>(count)};
+}
+
+void File::append(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0) fail("write", path_);
+    bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
 void File::overwrite(std::string_view bytes) const {
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t written = ::pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(done));
@@ -57,6 +84,11 @@ bool path_exists(const std::string& path) {
   const bool found = fs::exists(path, error);
   if (error) fail("read", path, error);
   return found;
+}
+
+bool is_directory(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
 }
 
 std::map<std::string, std::uint64_t> list_directory(const std::string& path) {

@@ -58,7 +58,8 @@ void Index::visit_records(const Database& database, const Extent& extent, const 
   const std::size_t start = segment_of(extent, from);
   const std::size_t count = forwards ? extent.segments.size() - start : start + 1;
   for (std::size_t step = 0; step < count; ++step) {
-    std::vector<Seq> list = read_list(database, extent, forwards ? start + step : start - step, keys::object_list(object));
+    std::vector<Seq> list =
+        read_list(database, extent, forwards ? start + step : start - step, keys::object_list(object));
     if (!forwards) std::reverse(list.begin(), list.end());
     for (const Seq seq : list) {
       if ((forwards ? seq >= from : seq <= from) && !visit(seq)) return;

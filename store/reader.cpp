@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "store/archive.hpp"
+#include "store/capture_reader.hpp"
+#include "store/files.hpp"
 #include "store/keys.hpp"
 
 namespace reckon {
@@ -57,8 +59,9 @@ std::string past_all_under(std::string_view part) { return std::string(part) + s
 
 }  // namespace
 
-JournalReader JournalReader::open(const std::string& path, const OnProgress& /*progress*/) {
-  return JournalReader(open_journal_archive(path));
+JournalReader JournalReader::open(const std::string& path, const OnProgress& progress) {
+  const bool is_journal = path != "-" && is_directory(path);
+  return JournalReader(is_journal ? open_journal_archive(path) : read_capture_file(path, progress));
 }
 
 JournalReader::JournalReader(std::unique_ptr<const Archive> archive) : archive_(std::move(archive)) {}
