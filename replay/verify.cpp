@@ -5,7 +5,7 @@
 
 #include "actors/engine/step.hpp"
 #include "events/json_tree.hpp"
-#include "replay/fact_cache.hpp"
+#include "events/sensitivity.hpp"
 
 namespace reckon {
 namespace {
@@ -36,35 +36,71 @@ Difference unknown_kind(const Fact& decision) {
           .problem = fmt::format("this build has no decider for the kind {}", decision->object.kind())};
 }
 
-Json decide_again(const ActorKind& kind, const Record& decision, FactCache& facts) {
-  const View view = restore_view(decision, [&](Seq seq) {
-    if (Fact fact = facts.get(seq)) return fact;
-    throw StoreError::damage(
-        fmt::format("decision {} saw record {}, which is missing", number(decision.seq), number(seq)));
-  });
-  return encode_made(step(kind, view));
-}
+class Verifier {
+ public:
+  Verifier(const JournalReader& journal, const FindKind& find_kind, const VerifyOptions& options)
+      : options_(options), rerunner_(journal, find_kind, options.settings, options.systems) {}
+
+  void take(const Fact& record) {
+    ++verdict_.records;
+    if (record->type != RecordType::decision) return rerunner_.keep(record);
+    preview_.supersede(record->object);
+    if (!rerunner_.can_rerun(*record)) {
+      ++(is_abridged(*record) ? verdict_.abridged : verdict_.censored);
+      return;
+    }
+    ++verdict_.decisions;
+    const ActorKind* kind = rerunner_.kind_of(*record);
+    if (kind != nullptr) return compare(record, *kind);
+    preview_.add_undecidable(*record);
+    if (++verdict_.diverged == 1) note_first(unknown_kind(record));
+  }
+
+  Verdict finish() && {
+    verdict_.fields = preview_.fields();
+    verdict_.restarts = preview_.restarts();
+    verdict_.caveats = rerunner_.caveats();
+    return std::move(verdict_);
+  }
+
+ private:
+  bool hides(const Record& decision) const { return !options_.include_sensitive && is_sensitive(decision); }
+
+  void compare(const Fact& record, const ActorKind& kind) {
+    const View view = rerunner_.view_of(*record);
+    const Decision replayed = step(kind, view);
+    const Json made = encode_made(replayed);
+    const bool differs = made != record->body["made"];
+    if (differs || !options_.settings.empty()) rerunner_.note_unknown_wants(*record, view);
+    if (!differs) return;
+    preview_.add(*record, view, replayed, hides(*record));
+    if (++verdict_.diverged == 1) note_first(locate_difference(record, made));
+  }
+
+  void note_first(Difference difference) {
+    difference.hidden = hides(*difference.decision);
+    if (difference.hidden) difference.recorded = difference.replayed = {};
+    verdict_.first = std::move(difference);
+  }
+
+  const VerifyOptions& options_;
+  Rerunner rerunner_;
+  Preview preview_;
+  Verdict verdict_;
+};
 
 }  // namespace
 
-Verdict verify(const JournalReader& journal, const FindKind& find_kind, const Key& object) {
-  Verdict verdict;
-  FactCache facts(journal);
+Verdict verify(const JournalReader& journal, const FindKind& find_kind, const Key& object,
+               const VerifyOptions& options) {
+  Verifier verifier(journal, find_kind, options);
+  const std::uint64_t first = number(journal.first());
   journal.scan_object(object, [&](const Fact& record) {
-    ++verdict.records;
-    if (record->type != RecordType::decision) {
-      facts.keep(record);
-      return true;
-    }
-    ++verdict.decisions;
-    const ActorKind* kind = find_kind(record->object.kind());
-    const Json replayed = kind != nullptr ? decide_again(*kind, *record, facts) : Json();
-    if (kind != nullptr && replayed == record->body["made"]) return true;
-    if (++verdict.diverged == 1)
-      verdict.first = kind != nullptr ? locate_difference(record, replayed) : unknown_kind(record);
+    verifier.take(record);
+    if (options.progress) options.progress(number(record->seq) - first, number(journal.last()) - first);
     return true;
   });
-  return verdict;
+  return std::move(verifier).finish();
 }
 
 }  // namespace reckon

@@ -1,4 +1,5 @@
 #include "adapters/cli/command.hpp"
+#include "adapters/cli/export_command.hpp"
 #include "adapters/cli/log_command.hpp"
 #include "adapters/cli/render_command.hpp"
 #include "adapters/cli/replay_command.hpp"
@@ -20,6 +21,7 @@ std::vector<Command> all_commands() {
       describe_replay(),  // Deciding again.
       describe_render(),
       describe_simulate(),  // Testing.
+      describe_export(),  // Taking it elsewhere.
   };
 }
 

@@ -1,22 +1,22 @@
 #pragma once
 
-#include <iosfwd>
 #include <string>
+#include <vector>
 
-#include "adapters/cli/command.hpp"
+#include "adapters/cli/journal_command.hpp"
 #include "replay/verify.hpp"
 
 namespace reckon {
 
 struct ReplayOptions {
-  std::string data_dir;
-  std::string object;  // KIND/NAMESPACE/NAME or KIND/NAME; empty for all.
-  bool json = false;
+  SourceOptions source;
+  std::string object;                 // Empty for all.
+  std::vector<std::string> settings;  // SETTING=VALUE.
+  std::string stop_at;
 };
 
 // `reckon replay`. Returns the exit status: 0 if identical, 1 if diverged, 2 if unreadable.
-int replay_command(const ReplayOptions& options, const FindKind& find_kind, std::ostream& out, std::ostream& errors);
-
+int replay_command(const ReplayOptions& options, const FindKind& find_kind, Console& console);
 Command describe_replay();
 
 }  // namespace reckon

@@ -78,6 +78,25 @@ Json resolve_settings(const RunOptions& options, const Environment& environment)
   return settings;
 }
 
+Json assigned_settings(const std::vector<std::string>& assignments) {
+  const std::vector<const Setting*> known = all_settings();
+  std::vector<std::string_view> names;
+  names.reserve(known.size());
+  for (const Setting* setting : known) names.push_back(setting->name);
+  Members settings;
+  for (const std::string& assignment : assignments) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) refuse("--set", assignment, "SETTING=VALUE");
+    const std::string name = assignment.substr(0, equals);
+    const auto found = std::find_if(known.begin(), known.end(), [&](const Setting* setting) {
+      return setting->name == name || (!name.empty() && setting->environment == name);
+    });
+    if (found == known.end()) refuse("--set", name, one_of(names));
+    settings[std::string((*found)->name)] = typed(**found, "--set " + name, assignment.substr(equals + 1));
+  }
+  return settings;
+}
+
 std::vector<const System*> chosen_systems(const RunOptions& options) {
   std::vector<const System*> systems = all_systems();
   std::vector<std::string_view> names;

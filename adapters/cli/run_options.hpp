@@ -47,6 +47,7 @@ std::vector<const Setting*> all_settings();  // Each once, although systems shar
 // These throw UsageError.
 Json resolve_settings(const RunOptions& options, const Environment& environment);  // Flag, else variable, else default.
 Json resolve_setting(const Setting& setting, const RunOptions& options, const Environment& environment);
+Json assigned_settings(const std::vector<std::string>& assignments);  // From the values of `--set`: NAME=VALUE.
 std::vector<const System*> chosen_systems(const RunOptions& options);
 std::vector<std::string> chosen_namespaces(const RunOptions& options);
 Duration duration_flag(std::string_view flag, std::string_view text);

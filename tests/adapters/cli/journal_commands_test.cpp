@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "actors/common/names.hpp"
+#include "adapters/cli/export_command.hpp"
 #include "adapters/cli/log_command.hpp"
 #include "adapters/cli/replay_command.hpp"
 #include "adapters/cli/terminal.hpp"
@@ -23,7 +24,8 @@ struct Run {
 Run run_replay(const ReplayOptions& options, Decider decide = greet) {
   std::ostringstream out;
   std::ostringstream errors;
-  const int status = replay_command(options, toy_kinds(decide), out, errors);
+  Console console(out, errors);
+  const int status = replay_command(options, toy_kinds(decide), console);
   return {status, out.str(), errors.str()};
 }
 
@@ -51,19 +53,26 @@ void greet_otherwise(const View& view, Plan& plan) {
 TEST_CASE("replay exits 0 with its counts when every decision is identical") {
   const ToyDirectory directory;
   write_toy_story(directory);
-  const Run text = run_replay({directory.path()});
+  const Run text = run_replay({{directory.path()}});
   CHECK(text.status == 0);
   CHECK(text.out == "Replayed 2 decisions from 5 records: identical.\n");
-  CHECK(parse_json(run_replay({directory.path(), "tOY/b", true}).out) ==
+  CHECK(parse_json(run_replay({{.source = directory.path(), .json = true}, "tOY/b"}).out) ==
         R"({"records": 2, "decisions": 1, "diverged": 0})"_json);
 }
 
 TEST_CASE("replay exits 1 and shows the first difference") {
   const ToyDirectory directory;
   write_toy_story(directory);
-  const Run text = run_replay({directory.path()}, greet_otherwise);
+  const Run text = run_replay({{directory.path()}}, greet_otherwise);
   CHECK(text.status == 1);
   CHECK(text.out == R"(Replayed 2 decisions from 5 records: 2 diverged.
+
+No running pod would restart.
+
+Differences within reckon:
+  Toy reason: 2 decisions of 2 objects
+    #3 Toy/team/a  reason: "hello" -> "goodbye"
+    #5 Toy/b  reason: "hello" -> "goodbye"
 
 The first difference:
   seq       3
@@ -73,11 +82,40 @@ The first difference:
   recorded  "hello"
   replayed  "goodbye"
 )");
-  const Run json = run_replay({directory.path(), "", true}, greet_otherwise);
+  const Run json = run_replay({{.source = directory.path(), .json = true}}, greet_otherwise);
   CHECK(json.status == 1);
-  CHECK(parse_json(json.out) == R"({"records": 5, "decisions": 2, "diverged": 2, "first": {
+  CHECK(parse_json(json.out)["fields"].at(0)["objects"] == R"(["Toy/b", "Toy/team/a"])"_json);
+  CHECK(parse_json(json.out).with("fields", {}) ==
+        R"({"records": 5, "decisions": 2, "diverged": 2, "restarts": [], "first": {
       "seq": 3, "object": "Toy/team/a", "time": "2023-11-14T22:13:20.000000Z", "field": "/reason",
       "recorded": "hello", "replayed": "goodbye"}})"_json);
+}
+
+TEST_CASE("replay stops at one decision, and refuses what is no decision or no setting") {
+  const ToyDirectory directory;
+  write_toy_story(directory);
+  const SourceOptions source{directory.path()};
+  const Run one = run_replay({.source = source, .stop_at = "5"}, greet_otherwise);
+  CHECK(one.status == 1);
+  CHECK_THAT(one.out, Contains("Decision #5 of Toy/b") && Contains("#4 observation") && Contains("gdb -ex run --args"));
+  CHECK_THAT(run_replay({.source = source, .stop_at = "4"}).errors, Contains("not a decision; it led to #5"));
+  CHECK_THAT(run_replay({.source = source, .stop_at = "6"}).errors, Contains("no such record"));
+  CHECK_THAT(run_replay({.source = source, .settings = {"use-istio=perhaps"}}).errors, Contains("true or false"));
+  CHECK_THAT(run_replay({.source = source, .settings = {"istio=1"}}).errors, Contains("is not one of use-istio"));
+  CHECK(run_replay({.source = source, .settings = {"use-istio"}}).status == 2);
+}
+
+TEST_CASE("export writes a capture that replays, and leaves no file when it fails") {
+  const ToyDirectory directory;
+  write_toy_story(directory);
+  const std::string path = directory.path() + "/toy.jsonl.zst";
+  std::ostringstream out;
+  Console console(out, out);
+  CHECK(export_command({.source = {directory.path()}, .output = path, .objects = {"toy/absent"}}, console) == 2);
+  CHECK_FALSE(path_exists(path));
+  CHECK(export_command({.source = {.source = directory.path(), .ns = "team"}, .output = path}, console) == 0);
+  CHECK(read_small_file(path).value_or("").starts_with("\x28\xB5\x2F\xFD"));
+  CHECK(run_replay({{path}}).out == "Replayed 1 decision from 3 records: identical.\n");
 }
 
 TEST_CASE("both commands exit 2 with one line that names the cause") {
@@ -88,13 +126,13 @@ TEST_CASE("both commands exit 2 with one line that names the cause") {
   };
   const Mistake mistake =
       GENERATE(Mistake{"/absent", "", "No such file or directory"}, Mistake{"/..", "", "holds no reckon journal"},
-               Mistake{"/digest.key", "", "Not a directory"}, Mistake{"", "Toy", "no records of object Toy"},
-               Mistake{"", "Toy//a", "must be KIND"}, Mistake{"", "a/b/c/d", "must be KIND"},
-               Mistake{"", "Toy/team/\n", "no records of Toy team/\\u000a"});
+               Mistake{"/journal/CURRENT", "", "neither a data directory nor"},
+               Mistake{"", "Toy", "no records of object Toy"}, Mistake{"", "Toy//a", "must be KIND"},
+               Mistake{"", "a/b/c/d", "must be KIND"}, Mistake{"", "Toy/team/\n", "no records of Toy team/\\u000a"});
   const ToyDirectory directory;
   write_toy_story(directory);
   const std::string path = directory.path() + mistake.below;
-  for (const Run& run : {run_replay({path, mistake.object}), run_log(path, mistake.object)}) {
+  for (const Run& run : {run_replay({{path}, mistake.object}), run_log(path, mistake.object)}) {
     CHECK(run.status == 2);
     CHECK(run.out.empty());
     CHECK_THAT(run.errors, Contains(mistake.message));
