@@ -48,5 +48,6 @@ reckon_tests(adapters/sim reckon_sim reckon_contract)
 reckon_tests(adapters/cli reckon_cli)
 
 add_subdirectory(browser)
+add_subdirectory(bench)
 add_subdirectory(e2e)
 add_subdirectory(fuzz)
