@@ -25,6 +25,7 @@ function(reckon_fuzzer name)
   add_test(NAME fuzz/${name} COMMAND fuzz_${name} -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
 endfunction()
 
+reckon_fuzzer(capture reckon_store)
 reckon_fuzzer(quantities reckon_events)
 reckon_fuzzer(records reckon_engine)
 reckon_fuzzer(templates reckon_deciders)
