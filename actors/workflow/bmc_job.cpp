@@ -48,10 +48,11 @@ Json uid_of_ours(const Draft& draft, const std::string& name) {
 bool has_looked(Draft& draft, std::string_view name) {
   const Source& jobs = sources().jobs;
   const Key job(jobs.resource.kind, draft.view.key.ns(), name);
-  const std::optional<Result> result = draft.view.result("look");
+  // If both reads failed, as at a restart, the back-off of the Workflow's paces them.
+  const std::optional<Result> result = draft.plan.subject_was_read() ? draft.view.result("look") : std::nullopt;
   if (result && !result->outcome.ok() && result->outcome.code != 404) {
     draft.plan.wake_by(draft.view.now + wait_after_failed_look);
-  } else if (result && result->outcome.target == job && draft.plan.subject_was_read()) {
+  } else if (result && result->outcome.target == job) {
     return true;
   } else if (draft.plan.read_subject()) {
     draft.plan.probe({.slot = "look", .verb = Verb::read, .source = std::string(jobs.id), .target = job});

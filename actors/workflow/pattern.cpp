@@ -20,8 +20,10 @@ std::string from_wildcard(std::string_view text, bool has_escapes) {
       expression += ".*";
       continue;
     }
-    if (has_escapes && text[index] == '\\' && (++index == text.size() || (text[index] != '*' && text[index] != '\\')))
-      refuse("a wildcard may escape only a star or a backslash");
+    if (has_escapes && text[index] == '\\') {
+      ++index;
+      if (text.find_first_of("*\\", index) != index) refuse("a wildcard may escape only a star or a backslash");
+    }
     expression += quoted(text.substr(index, 1));
   }
   return expression;

@@ -78,9 +78,10 @@ spec:
                       dhcp:
                         type: object
                         x-kubernetes-validations:
+                          # With size(), the server's estimate of the cost is over its budget.
                           - rule: >-
-                              (!has(self.boot_file_name) || size(self.boot_file_name) == 0) ==
-                              (!has(self.tftp_server_name) || size(self.tftp_server_name) == 0)
+                              (has(self.boot_file_name) && self.boot_file_name != '') ==
+                              (has(self.tftp_server_name) && self.tftp_server_name != '')
                             message: give tftp_server_name and boot_file_name together, or neither
                         properties:
                           mac: {type: string, pattern: '[0-9a-f]{2}(:[0-9a-f]{2}){5}'}

@@ -113,7 +113,7 @@ TEST_CASE("a machine's power is cycled once, wherever reckon crashes") {
   story.decide();
   applied ? story.lose_answers() : story.fail({});
   if (journal_lost) story.restart();
-  story.wait(1min);
+  story.settle();  // With no pause, or frequent crashes would starve it.
   CHECK(story.state() == "PREPARING");
   story.end_job(job_key(), "Completed");
   story.settle();
