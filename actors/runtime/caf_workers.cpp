@@ -6,6 +6,7 @@
 #include <caf/event_based_actor.hpp>
 #include <caf/send.hpp>
 
+#include <atomic>
 #include <mutex>
 
 // Views never leave the process, so they need no serialiser.
@@ -62,6 +63,7 @@ class ObjectActor final : public caf::event_based_actor {
  public:
   ObjectActor(caf::actor_config& config, Mind mind, Returns* returns)
       : caf::event_based_actor(config), mind_(std::move(mind)), returns_(returns) {}
+  ~ObjectActor() override { (void)has_decided_.load(std::memory_order_acquire); }
 
  protected:
   caf::behavior make_behavior() override {
@@ -70,12 +72,15 @@ class ObjectActor final : public caf::event_based_actor {
       Turn turn = mind_.decide(std::move(view));
       turn.took = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - began);
       returns_->push(std::move(turn));
+      has_decided_.store(true, std::memory_order_release);
     }};
   }
 
  private:
   Mind mind_;
   Returns* returns_;
+  // CAF's reference count orders the last turn before the destructor. This repeats that where ThreadSanitizer sees it.
+  std::atomic<bool> has_decided_ = false;
 };
 
 class CafWorkers final : public Workers {
