@@ -150,6 +150,7 @@ Changes object_changes(const Json& before, const Json& after) {
 Changes changes_to(std::string_view field, const Changes& changes) {
   if (field.starts_with('{') && field.ends_with('}')) field = field.substr(1, field.size() - 2);
   const std::string wanted = dotted(field, true);
+  if (wanted == ".") return {};
   const auto matches = [&](const FieldChange& change) {
     return dotted(change.path, true).find(wanted) != std::string::npos ||
            dotted(change.path, false).find(wanted) != std::string::npos;

@@ -58,7 +58,8 @@ bool has_gone_bad(const Transition& change) {
 // An edit to an object that runs something matters by what it does to that.
 bool matters(const Transition& change, const Key& actor, bool has_workload) {
   const Key& object = change.record->object;
-  if (is_pod(object)) return change.is_deliberate() || !container_restart(change).empty();
+  const bool was_going = change.before && is_terminating(change.before->body);
+  if (is_pod(object)) return (change.is_deliberate() && !was_going) || !container_restart(change).empty();
   if (object != actor) return moves_pods(change);
   if (change.type != Type::edited) return change.is_deliberate() || has_gone_bad(change);
   const bool has_new_spec = object_generation(change.before->body) != object_generation(change.record->body);

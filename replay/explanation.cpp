@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "actors/common/decision.hpp"
+#include "events/object.hpp"
 #include "replay/event_search.hpp"
 #include "replay/naming.hpp"
 #include "replay/narration.hpp"
@@ -42,6 +43,15 @@ std::string in_short(const Step& step) {
   return fields.empty() ? step.text : fmt::format("{} ({})", step.text, listed(fields, 1));
 }
 
+// Empty if the source is whole.
+std::string loss(const JournalReader& reader, std::string_view what) {
+  if (reader.is_capture()) return fmt::format("The capture does not hold {}.", what);
+  const Fact oldest = number(reader.first()) > 1 ? reader.get(reader.first()) : nullptr;
+  if (!oldest) return {};
+  return fmt::format("Retention has dropped {}: the oldest record is #{}, of {}.", what, number(oldest->seq),
+                     format_time(oldest->time));
+}
+
 class Explainer {
  public:
   Explainer(const History& history, const Key& object, const Key& owner, const Fact& event)
@@ -59,7 +69,7 @@ class Explainer {
                                    [&](const Step& step) { return step.seq == trace_.root; });
     if (root != result_.chain.end() && root->kind != Step::Kind::decision && in_short(*root) != result_.headline &&
         root->seq != event->seq)
-      result_.cause = in_short(*root);
+      result_.cause = in_short(*root) + (root->text.starts_with("somebody ") ? " (only an audit log records who)" : "");
   }
 
   Explanation& result() { return result_; }
@@ -121,9 +131,21 @@ class Explainer {
     const bool we_deleted_it = std::any_of(result_.chain.begin(), result_.chain.end(), [](const Step& step) {
       return step.kind == Step::Kind::write && is_pod(step.object);
     });
+    if (change.is_end() && has_successor()) return "replaced";
     if (change.is_end()) return has_new_template ? "stopped, to be replaced" : "stopped";
     const bool follows_another = has_pod_change([](const Transition& other) { return other.is_end(); });
     return follows_another || has_new_template || we_deleted_it ? "replaced" : "started";
+  }
+
+  // In a rolling update, the new pod is there before the old one goes.
+  bool has_successor() const {
+    for (const Fact& woken : history_.decisions_after(*event_)) {
+      for (const Fact& seen : history_.get_all(woken->body.get("saw.facts"))) {
+        const bool is_other_pod = is_pod(seen->object) && seen->object != event_->object;
+        if (woken->object == result_.owner && is_other_pod && !is_terminating(seen->body)) return true;
+      }
+    }
+    return false;
   }
 
   std::string gap() const {
@@ -138,10 +160,7 @@ class Explainer {
     const bool is_open = !record || record->type == RecordType::decision || record->seq < reader.first() ||
                          (is_version(*record) && lacks_past(transition_of(history_, record)));
     if (trace_.missing == Seq::none && !(is_open && number(reader.first()) > 1)) return {};
-    if (reader.is_capture()) return "The start of this chain is not in the capture.";
-    const Fact oldest = reader.get(reader.first());
-    return fmt::format("Retention has dropped the start of this chain: the oldest record is #{}, of {}.",
-                       number(reader.first()), format_time(oldest ? oldest->time : event_->time));
+    return loss(reader, "the start of this chain");
   }
 
   bool lacks_past(const Transition& change) const {
@@ -228,6 +247,8 @@ Explanation explain(const History& history, const Question& question) {
     explanation.headline =
         fmt::format("No change of {} is recorded for {} or its children", question.field, describe(object));
   }
+  if (explanation.event == Seq::none && number(history.reader().first()) > 1)
+    explanation.gap = loss(history.reader(), "what came before");
   explanation.at = moment->seq;
   explanation.time = moment->time;
   explanation.standing = appraisal.standing;

@@ -42,7 +42,7 @@ struct Step {
 struct Standing {
   std::string state;   // As its status has it: "Running". "Deleted" if it is gone, and empty if it has no such field.
   std::string reason;  // Of the latest decision.
-  std::optional<Instant> since;  // When that reason was first given.
+  std::optional<Instant> since;  // When the wait began, or else the state, if that is known.
   bool waiting = false;          // It has not reached what its spec asks for.
   std::vector<std::string> waits_for;
   std::optional<Instant> next_look;  // When reckon will decide again, if nothing happens before.

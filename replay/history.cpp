@@ -68,6 +68,11 @@ Fact History::version_at(const Key& object, Seq at, std::string_view source) con
 
 Fact History::version_before(const Record& version) const {
   Fact before = version_at(version.object, previous(version.seq), version.topic);
+  // An object that loses its label leaves the watch for a while.
+  if (before && before->type == RecordType::deletion && version.body) {
+    Fact last_seen = version_at(version.object, previous(before->seq), version.topic);
+    if (last_seen && object_uid(last_seen->body) == object_uid(version.body)) return last_seen;
+  }
   // Retention may have dropped it from the timeline, and kept a copy for a decision that saw it.
   if (!before && number(reader_.first()) > 1) {
     for (const Fact& woken : decisions_after(version)) {

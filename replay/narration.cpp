@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "actors/common/decision.hpp"
 #include "actors/common/drift.hpp"
@@ -112,13 +113,20 @@ std::vector<Step> Narrator::tell(const Trace& trace, Seq event) const {
       const bool is_reported = following != trace.links.end() && following->second.is_aside;
       add_decision(link, is_needed || is_reported, steps);
     } else if (is_version(*link.record)) {
-      steps.push_back(of_change(transition_of(history_, link.record)));
+      const Transition change = transition_of(history_, link.record);
+      const bool is_told = change.type == Type::gone && change.before && is_terminating(change.before->body);
+      if (!is_told || !is_pod(link.record->object) || seq == event) steps.push_back(of_change(change));
     } else if (type == RecordType::message) {
       steps.push_back(of_message(link));
     } else if (type != RecordType::tally || seq == event) {
       steps.push_back(of_other(link));
     }
   }
+  // A write stands where its outcome does, which may be after what else its decision led to.
+  std::multimap<Seq, Step> ordered;
+  for (Step& step : steps) ordered.emplace(step.seq, std::move(step));
+  steps.clear();
+  for (auto& [seq, step] : ordered) steps.push_back(std::move(step));
   drop_passed_on(steps);
   return without_repeats(std::move(steps), event);
 }
@@ -127,13 +135,18 @@ std::vector<Step> Narrator::tell(const Trace& trace, Seq event) const {
 // unless the chain passes through them.
 void Narrator::add_decision(const Trace::Link& link, bool is_needed, std::vector<Step>& steps) const {
   const Record& decision = *link.record;
+  const std::string_view reason = decision.body ? decision.body.get("made.reason").str() : hidden;
   std::vector<Step> effects;
   for (const Json& effect : decision.body.get("made.effects").items()) {
-    if (changes_things(effect) || link.slots.contains(effect["slot"].string()))
-      effects.push_back(of_effect(decision, effect));
+    const auto passed = link.slots.find(effect["slot"].string());
+    if (!changes_things(effect) && passed == link.slots.end()) continue;
+    effects.push_back(of_effect(decision, effect, passed != link.slots.end() && passed->second));
+    // To wait for what it creates is no news.
+    const bool is_plain =
+        effect["verb"].str() == name_of(Verb::create) && reason.ends_with(effects.back().object.name());
+    is_needed = is_needed || !is_plain;
   }
-  if ((is_needed || !effects.empty() || !decision.body) && !link.is_aside) {
-    const std::string_view reason = decision.body ? decision.body.get("made.reason").str() : hidden;
+  if ((is_needed || !decision.body) && !link.is_aside) {
     Step& step = steps.emplace_back(step_at(
         decision, Kind::decision, fmt::format("reckon decided on {}: {}", name(decision.object), abridged(reason))));
     step.withheld = is_withheld(decision);
@@ -141,7 +154,7 @@ void Narrator::add_decision(const Trace::Link& link, bool is_needed, std::vector
   steps.insert(steps.end(), effects.begin(), effects.end());
 }
 
-Step Narrator::of_effect(const Record& decision, const Json& effect) const {
+Step Narrator::of_effect(const Record& decision, const Json& effect, bool was_seen) const {
   const Fact outcome = history_.outcome_of(decision, effect);
   const Wording wording = wording_of(effect);
   Step step = step_at(outcome ? *outcome : decision, is_probe(wording.verb) ? Kind::probe : Kind::write, "");
@@ -153,6 +166,10 @@ Step Narrator::of_effect(const Record& decision, const Json& effect) const {
   if (step.withheld) {
     step.text = fmt::format("reckon would have {} {}", wording.past, target);
     step.outcome = "not performed: a standby or a dry run";
+  } else if (was_seen && (!outcome || step.failed)) {
+    step.text = fmt::format("reckon {} {}", wording.past, target);
+    step.outcome = "no answer, but the cluster shows it";
+    step.failed = false;
   } else if (!outcome || step.failed) {
     step.text = fmt::format("reckon tried to {} {}", wording.plain, target);
     step.outcome = outcome ? describe_result(outcome->body) : "no answer is recorded";
@@ -178,10 +195,14 @@ Changes Narrator::changes_by(const Record& decision, const Json& effect, const F
 
 Step Narrator::of_change(const Transition& change) const {
   const Author author = author_of(change);
-  Step step = step_at(*change.record, Kind::change, change_text(change, author.manager));
+  // The API server writes "unknown" for a client that gives no name.
+  Step step = step_at(*change.record, Kind::change,
+                      change_text(change, author.manager == "unknown" ? "a nameless client" : author.manager));
   step.manager = author.manager;
   step.manager_time = author.time;
-  if (!change.is_end() && change.record->object.kind() != "Event") step.changes = worth_telling(change.changes);
+  const bool says_all =
+      change.is_end() || change.record->object.kind() == "Event" || !container_restart(change).empty();
+  if (!says_all) step.changes = worth_telling(change.changes);
   return step;
 }
 
@@ -203,6 +224,8 @@ std::string Narrator::change_text(const Transition& change, const std::string& m
     case Type::first_seen:
       return fmt::format("reckon saw {}{}; no earlier version is recorded", object,
                          manager.empty() ? "" : ", last changed by " + manager);
+    case Type::unlabelled:
+      return object + " lost the label by which reckon watches it";
     case Type::hidden:
       return fmt::format("{} {}", by("changed", object), hidden);
     case Type::progressed:
@@ -247,6 +270,14 @@ Step Narrator::of_message(const Trace::Link& link) const {
     const std::string used = name(Key(message.topic.substr(use_prefix.size())));
     const bool leaves = !message.body || message.body["!leavers"];
     return step_at(message, Kind::message, fmt::format("{} {} {}", sender, leaves ? "no longer needs" : "needs", used));
+  }
+  if (message.topic.starts_with("kept:"))
+    return step_at(message, Kind::message,
+                   fmt::format("reckon found that {} still use {}", message.body ? "others" : "no others", sender));
+  if (message.topic.starts_with("granted:")) {
+    const std::string account = name(Key("ServiceAccount/" + message.topic.substr(message.topic.find(':') + 1)));
+    return step_at(message, Kind::message,
+                   fmt::format("{} {} its role", account, message.body ? "has" : "no longer has"));
   }
   if (const Json state = message.body["state"]; state.is_string())
     return step_at(message, Kind::message,

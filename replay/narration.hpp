@@ -21,7 +21,8 @@ class Narrator {
 
   Step of_change(const Transition& change) const;  // One that reckon did not make.
   Step of_state(const Transition& change) const;   // Of an object whose state it changed.
-  Step of_effect(const Record& decision, const Json& effect) const;
+  // `was_seen` if a watch has shown what it did.
+  Step of_effect(const Record& decision, const Json& effect, bool was_seen = false) const;
   std::string name(const Key& object) const;
 
  private:

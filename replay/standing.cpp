@@ -15,7 +15,7 @@
 namespace reckon {
 namespace {
 
-constexpr int longest_idle_run = 300;  // Of records. When a wait began is looked for however long it takes.
+constexpr int most_versions = 100;  // In looking for when a state began. For a wait, there is no limit.
 
 // A Workflow's states are in capitals, and one that is RUNNING is not done.
 constexpr std::array<std::string_view, 10> resting_states{"Running", "Paused", "Stopped", "Ready",   "Bound",
@@ -27,13 +27,6 @@ bool is_among(const auto& states, std::string_view state) {
 }
 
 bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-// Many reasons begin with the state that was decided on, which the status may not show yet.
-std::string_view state_in(std::string_view reason) {
-  const std::size_t end = reason.find_first_of(": ");
-  const bool is_state = end != std::string_view::npos && reason[end] == ':' && reason[0] >= 'A' && reason[0] <= 'Z';
-  return is_state ? reason.substr(0, end) : "";
-}
 
 // What others have to do first, and what the server refuses.
 std::vector<std::string> obstacles(const History& history, const Record& decision, const Json& object) {
@@ -53,6 +46,7 @@ std::vector<std::string> obstacles(const History& history, const Record& decisio
                                   counted(static_cast<std::uint64_t>(failures), "failure")));
     }
   }
+  if (object.get("status.currentState") && state_of(object) == "RUNNING") found.push_back(state_message_of(object));
   if (is_terminating(object)) {
     for (const Json& finalizer : object.get("metadata.finalizers").items())
       found.push_back(fmt::format("The finalizer {} has yet to be removed", finalizer.str()));
@@ -62,10 +56,23 @@ std::vector<std::string> obstacles(const History& history, const Record& decisio
   return found;
 }
 
+std::optional<Instant> entered(const History& history, Fact version, std::string_view state) {
+  std::optional<Instant> time;
+  for (int passed = 0; version && passed < most_versions && !state.empty(); ++passed) {
+    if (state_of(version->body) != state) return time;
+    time = version->time;
+    version = history.version_before(*version);
+  }
+  return std::nullopt;
+}
+
 bool is_waiting(const Standing& standing, const Json& object) {
   if (is_terminating(object)) return true;
   if (!standing.state.empty()) return !is_among(resting_states, standing.state);
-  return mentions(text::lowered(standing.reason), "wait");
+  // A Tensorboard has conditions in place of a state.
+  if (object.get("status.conditions").at(0)["deploymentState"])
+    return object.get("status.readyReplicas").integer() == 0;
+  return text::lowered(standing.reason).starts_with("waiting") || standing.reason.starts_with("it waits");
 }
 
 }  // namespace
@@ -77,7 +84,15 @@ std::string state_of(const Json& object) {
 
 std::string state_message_of(const Json& object) {
   const Json status = object["status"];
+  if (const Json current = status["currentState"]; current["actionName"])  // Of a Workflow.
+    return fmt::format("its action {} was last reported as {}", current["actionName"].str(), current["state"].str());
   return status["stateMessage"].or_else(status["message"]).string();
+}
+
+std::string_view state_in(std::string_view reason) {
+  const std::size_t end = reason.find_first_of(": ");
+  const bool is_state = end != std::string_view::npos && reason[end] == ':' && reason[0] >= 'A' && reason[0] <= 'Z';
+  return is_state ? reason.substr(0, end) : "";
 }
 
 bool is_bad_state(std::string_view state) { return is_among(bad_states, state); }
@@ -104,9 +119,8 @@ Appraisal appraise(const History& history, const Key& actor, Seq at) {
   standing.waiting = !standing.waits_for.empty() || is_waiting(standing, object);
   if (standing.waiting) standing.waits_for.insert(standing.waits_for.begin(), standing.reason);
   if (made["wake"]) standing.next_look = from_unix_micros(made["wake"].integer());
-  appraisal.began =
-      first_with_reason(history, decision, standing.waiting ? std::numeric_limits<int>::max() : longest_idle_run);
-  if (appraisal.began) standing.since = appraisal.began->time;
+  if (standing.waiting) appraisal.began = first_with_reason(history, decision, std::numeric_limits<int>::max());
+  standing.since = appraisal.began ? appraisal.began->time : entered(history, appraisal.version, standing.state);
   return appraisal;
 }
 

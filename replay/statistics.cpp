@@ -108,6 +108,8 @@ void Census::add_outcome(const Record& outcome) {
   const std::string verb = outcome.body["verb"].string();
   if (code == 409 || code == Outcome::stale) {
     ++totals_.conflicts;
+  } else if (code == Outcome::unknown) {
+    ++totals_.unanswered;
   } else if (is_failure(outcome)) {
     ++totals_.refused;
     const Key target(outcome.body["target"].str());
@@ -191,6 +193,7 @@ Json to_json(const Statistics& statistics) {
                        {"writes", Members(statistics.writes.begin(), statistics.writes.end())},
                        {"conflicts", statistics.conflicts},
                        {"refused", statistics.refused},
+                       {"unanswered", statistics.unanswered},
                        {"withheld", statistics.withheld},
                        {"noisiest", noisiest},
                        {"refusals", refusals},

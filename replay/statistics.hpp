@@ -48,7 +48,8 @@ struct Statistics {
   std::map<std::string, std::uint64_t> types;   // Records, by type.
   std::map<std::string, std::uint64_t> writes;  // Those that the server accepted, by verb.
   std::uint64_t conflicts = 0;                  // Writes that lost a race, which is routine.
-  std::uint64_t refused = 0;                    // All other writes that failed.
+  std::uint64_t unanswered = 0;
+  std::uint64_t refused = 0;  // All other writes that failed.
   std::uint64_t withheld = 0;
   std::vector<Noise> noisiest;  // These three are the worst few, worst first.
   std::vector<Refusals> refusals;
@@ -84,7 +85,8 @@ class Census {
   std::unordered_map<Key, Loops> open_;  // By owner.
 };
 
-// {records, began, ended, types, writes, conflicts, refused, withheld, noisiest, refusals, loops, loopsInAll}
+// {records, began, ended, types, writes, conflicts, unanswered, refused, withheld, noisiest, refusals, loops,
+// loopsInAll}
 Json to_json(const Statistics& statistics);
 
 }  // namespace reckon

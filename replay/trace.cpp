@@ -1,6 +1,7 @@
 #include "replay/trace.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "actors/common/decision.hpp"
 #include "replay/knock_on.hpp"
@@ -89,7 +90,8 @@ class Scales {
   Weight weigh_outcome(const Record& outcome) const {
     if (is_probe(outcome)) return Weight::finding;
     const bool reports = outcome.body["verb"].str() == name_of(Verb::patch_status);
-    const bool was_refused = is_failure(outcome) && outcome.body["code"] != 409;
+    const bool was_refused =
+        is_failure(outcome) && outcome.body["code"].integer() >= 400 && outcome.body["code"] != 409;
     return was_refused || (acts_ && !reports) ? Weight::handover : Weight::routine;
   }
 
@@ -145,6 +147,10 @@ class Tracer {
     if (is_version(*record)) return {cause_of_change(transition_of(history_, record))};
     if (record->type == RecordType::decision) return cause_of_decision(record);
     if (record->type == RecordType::outcome) return {cause_of_outcome(*record)};
+    // What a neighbour did to something shared only let the object go on with its own story.
+    const bool is_neighbours =
+        record->topic.starts_with(use_prefix) && record->object.kind() == home_.kind() && record->object != home_;
+    if (is_neighbours) return {interrupted_};
     return {record->causes.empty() ? nullptr : fetch(record->causes.back())};
   }
 
@@ -153,7 +159,7 @@ class Tracer {
     if (!write) return origin_of(history_, change);
     if (!is_withheld(*write->decision)) trace_.links.erase(change.record->seq);
     Trace::Link& writer = link(write->decision);
-    writer.slots.insert(write->effect["slot"].string());
+    writer.slots[write->effect["slot"].string()] = true;
     const bool is_report = change.type == Transition::Type::progressed && change.before;
     if (!is_report || state_of(change.before->body) == state_of(change.record->body)) return write->decision;
     // A passing state is held back, so the write may come long after the decision that found it.
@@ -169,12 +175,17 @@ class Tracer {
     // What was open at a crash is answered by the next start.
     if (decision && decision->type != RecordType::decision)
       decision = history_.decision_at(outcome.object, decision->seq);
-    if (decision && (is_failure(outcome) || visited_.size() == 1)) link(decision).slots.insert(outcome.topic);
+    const bool is_deed =
+        decision && is_write(outcome.body) && state_in(decision->body.get("made.reason").str()).empty();
+    if (decision && (is_deed || is_failure(outcome) || visited_.size() == 1))
+      link(decision).slots.try_emplace(outcome.topic);
     return decision;
   }
 
   Lead cause_of_decision(const Fact& decision) {
     const Fact earlier = history_.decision_at(decision->object, previous(decision->seq));
+    if (home_.empty()) home_ = decision->object;
+    if (decision->object == home_) interrupted_ = earlier;
     const Scales scales(history_, *decision, earlier);
     Lead best;
     Seq missing{};
@@ -197,6 +208,8 @@ class Tracer {
   Trace trace_;
   std::set<Seq> visited_;
   std::vector<Lead> branches_;
+  Key home_;          // Whose story this is.
+  Fact interrupted_;  // Its decision before the earliest that has been followed.
 };
 
 }  // namespace

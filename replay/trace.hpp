@@ -6,7 +6,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 
 #include "replay/history.hpp"
@@ -16,9 +15,10 @@ namespace reckon {
 struct Trace {
   struct Link {
     Fact record;
-    Fact replaced;                // For a message or a start: the one that the actor had seen before.
-    std::set<std::string> slots;  // For a decision: the effects through which the chain passes.
-    bool is_aside = false;        // A decision that only carried the matter on.
+    Fact replaced;  // For a message or a start: the one that the actor had seen before.
+    // For a decision: the effects through which the chain passes, and whether a watch has shown what each did.
+    std::map<std::string, bool> slots;
+    bool is_aside = false;  // A decision that only carried the matter on.
   };
 
   std::map<Seq, Link> links;  // reckon's own writes are there as their decisions, and not as their echoes.

@@ -7,6 +7,7 @@
 #include "events/effect.hpp"
 #include "events/merge_patch.hpp"
 #include "events/object.hpp"
+#include "events/source.hpp"
 #include "replay/summary.hpp"
 
 namespace reckon {
@@ -15,6 +16,7 @@ namespace {
 using Type = Transition::Type;
 
 constexpr std::string_view own_manager = "reckon";
+constexpr int most_records_ahead = 16;
 constexpr Duration longest_lag = 1min;  // Of a watch, or between two clocks.
 constexpr Duration same_second = 2s;    // The server's times are cut to seconds.
 
@@ -29,12 +31,29 @@ bool is_within(Duration limit, const Json& writer, const Record& observation) {
   return parse_time(writer["time"].str()).value_or(Instant()) + limit >= observation.time;
 }
 
-// A new object has one manager, who has just written it.
+// A new object has one manager, who has just written it. A pod that came while reckon was down may have more, but its
+// owner has decided without it.
 bool looks_new(const History& history, const Record& observation) {
   if (object_generation(observation.body) > 1) return false;
+  for (const Fact& woken : is_pod(observation.object) ? history.decisions_after(observation) : std::vector<Fact>()) {
+    if (history.decision_at(woken->object, observation.seq)) return true;
+  }
   const Items writers = writers_of(observation);
   if (writers.empty()) return number(history.reader().first()) == 1;
   return writers.size() == 1 && !writers[0]["subresource"] && is_within(longest_lag, writers[0], observation);
+}
+
+bool comes_back(const History& history, const Record& deletion, const Record& last_seen) {
+  bool is_back = false;
+  int passed = 0;
+  const auto visit = [&](const Fact& record) {
+    const bool is_object = record->type == RecordType::observation || record->type == RecordType::answer;
+    is_back = is_object && last_seen.body && object_uid(record->body) == object_uid(last_seen.body) &&
+              !is_terminating(record->body) && is_older(last_seen.note["version"].str(), record->note["version"].str());
+    return !is_object && ++passed < most_records_ahead;
+  };
+  history.scan(deletion.object, visit, next(deletion.seq));
+  return is_back;
 }
 
 Type type_of(const Transition& transition) {
@@ -74,7 +93,7 @@ Transition transition_of(const History& history, const Fact& version) {
   Transition transition{.record = version, .before = history.version_before(*version)};
   const Fact& before = transition.before;
   if (version->type == RecordType::deletion) {
-    transition.type = Type::gone;
+    transition.type = before && comes_back(history, *version, *before) ? Type::unlabelled : Type::gone;
   } else if (!version->body || (before && !before->body)) {
     transition.type = Type::hidden;
   } else if (!before) {
@@ -89,7 +108,7 @@ Transition transition_of(const History& history, const Fact& version) {
 }
 
 Author author_of(const Transition& transition) {
-  if (transition.is_end()) return {};
+  if (transition.record->type == RecordType::deletion || transition.is_end()) return {};
   Items writers = writers_of(*transition.record);
   const auto keep_if_any = [&](const auto& is_likely) {
     if (std::any_of(writers.begin(), writers.end(), is_likely)) std::erase_if(writers, std::not_fn(is_likely));
@@ -168,7 +187,7 @@ bool moves_pods(const Transition& transition) {
   const auto is_of_pods = [](const FieldChange& change) {
     return change.path.starts_with("spec.template") || change.path == "spec.replicas";
   };
-  return transition.type != Type::edited ||
+  return transition.type == Type::made || transition.is_end() ||
          std::any_of(transition.changes.begin(), transition.changes.end(), is_of_pods);
 }
 

@@ -20,7 +20,8 @@ struct Transition {
     progressed,  // Only its status; or anything of a pod or an Event, which people do not edit.
     terminating,
     gone,
-    hidden,  // The record is censored.
+    unlabelled,  // It left the watch, and came back.
+    hidden,      // The record is censored.
   };
 
   Type type{};
@@ -29,7 +30,9 @@ struct Transition {
   Changes changes;
 
   bool is_end() const { return type == Type::terminating || type == Type::gone; }
-  bool is_deliberate() const { return type == Type::made || type == Type::edited || is_end(); }
+  bool is_deliberate() const {
+    return type == Type::made || type == Type::edited || type == Type::unlabelled || is_end();
+  }
 };
 Transition transition_of(const History& history, const Fact& version);
 

@@ -67,9 +67,10 @@ class Keeper {
     const bool is_last = !declared_.leaving.empty() && !declared_.any_staying;
     if (is_last ? remove_all() : keep_all()) tell_released();
     if (!problem_.empty()) plan_.answer(Json::object({{"problem", problem_}}));
-    plan_.because(is_last ? "the namespace's last DevWorkspace is going"
-                          : fmt::format("ServiceAccounts to bind: {}; to unbind: {}", declared_.wanted.size(),
-                                        declared_.unwanted.size()));
+    plan_.because(is_last
+                      ? "the namespace's last DevWorkspace is going"
+                      : fmt::format("of the namespace's ServiceAccounts, {} need the shared Role and {} no longer do",
+                                    declared_.wanted.size(), declared_.unwanted.size()));
   }
 
  private:

@@ -75,7 +75,7 @@ class Turn {
         return plan_.because("it is paused and does not defer updates, so it follows its redirects");
       const ChildState account = plan_.ensure(render_service_account(blueprint));
       require(account.problem);
-      if (!account.live) return plan_.because("its ServiceAccount comes first");
+      if (!account.live) return plan_.because("it has no ServiceAccount yet, which its pod will need");
       const ChildState workload = ensure_workload(blueprint, account.name);
       if (!workload.live) return plan_.because("it has no StatefulSet yet");
       report(blueprint, account.name, workload);
@@ -161,6 +161,8 @@ class Turn {
                   .with("pauseTime", blueprint.paused() ? (paused_since != 0 ? paused_since : now_ms) : 0);
     if (workload.deferred) status_ = status_.with("pendingRestart", true);
     enter(state);
+    if (!workload.current && !workload.deferred)
+      plan_.because("its StatefulSet is not what its spec and its WorkspaceKind ask for");
 
     // A StatefulSet waits for ever for a pod that is not ready, even when that pod's spec has since been corrected.
     if (pod && !blueprint.paused() && !is_ready(pod) && revision_of(pod, workload) == Revision::outdated) {

@@ -21,7 +21,7 @@ void heading(Console& console, std::string_view text) {
   console.line(console.paint(text, Style::strong));
 }
 
-// "12 decision, 3 timer", with the commonest first.
+// "decision 12, timer 3", with the commonest first.
 std::string by_count(const std::map<std::string, std::uint64_t>& counts) {
   std::multimap<std::uint64_t, std::string, std::greater<>> ordered;
   for (const auto& [name, count] : counts) ordered.emplace(count, name);
@@ -38,8 +38,8 @@ void print_totals(Console& console, const Statistics& totals) {
       Style::strong));
   console.line("  records:  " + by_count(totals.types));
   console.line("  writes:   " + console.paint(by_count(totals.writes)));
-  console.line(fmt::format("  failed:   {} refused or unanswered; {} lost a race, which is routine", totals.refused,
-                           totals.conflicts));
+  console.line(fmt::format("  failed:   {} refused, {} unanswered; {} lost a race, which is routine", totals.refused,
+                           totals.unanswered, totals.conflicts));
   if (totals.withheld != 0)
     console.line(
         fmt::format("  withheld: {} not performed, by a standby or in a dry run", counted(totals.withheld, "write")));
@@ -65,7 +65,7 @@ void print(Console& console, const Statistics& statistics) {
   heading(console, statistics.loops_in_all == 0 ? "No write loops" : counted(statistics.loops_in_all, "write loop"));
   for (const WriteLoop& loop : statistics.loops) print_loop(console, loop);
 
-  if (!statistics.refusals.empty()) heading(console, "Failed writes");
+  if (!statistics.refusals.empty()) heading(console, "Refused writes");
   for (const Refusals& refusals : statistics.refusals) {
     console.line(console.paint(fmt::format("  {:>7}  {} {}: {}", refusals.count, refusals.verb, refusals.target.text(),
                                            abridged(refusals.latest, longest_answer))));

@@ -70,6 +70,18 @@ TEST_CASE("an object has the same body by every door, and keeps managedFields on
   CHECK(sightings[0].body.get("metadata.managedFields").size() == (stamped ? 0 : 1));
 }
 
+TEST_CASE("the writer comes with the others of the same second, and with the last to edit") {
+  const Json object = R"({"metadata": {"name": "p", "managedFields": [
+      {"manager": "oldest", "time": "2024-01-01T00:00:00Z"},
+      {"manager": "editor", "time": "2024-01-02T00:00:00Z", "fieldsV1": {"f:spec": {}}},
+      {"manager": "kubelet", "time": "2024-01-03T00:00:00Z", "subresource": "status"},
+      {"manager": "reckon", "time": "2024-01-03T00:00:00Z", "subresource": "status"}]}})"_json;
+  CHECK(Intake(parts, "").object(object.dump()).writer ==
+        R"({"manager": "reckon", "time": "2024-01-03T00:00:00Z", "subresource": "status", "others": [
+            {"manager": "editor", "time": "2024-01-02T00:00:00Z"},
+            {"manager": "kubelet", "time": "2024-01-03T00:00:00Z", "subresource": "status"}]})"_json);
+}
+
 TEST_CASE("the intake notes a missing label, bounds a message, and refuses what is malformed") {
   const Intake intake(parts, "");
   CHECK_FALSE(intake.object(R"({"metadata": {"name": "p", "labels": {"ours": "no"}}})").selected);
