@@ -55,13 +55,20 @@ bool has_gone_bad(const Transition& change) {
          (state_of(before) != state_of(after) || state_message_of(before) != state_message_of(after));
 }
 
+// A DevWorkspace goes back to Starting when it loses something that it needs, and says what.
+bool is_set_back(const Transition& change) {
+  const Json after = change.record->body;
+  return change.before && state_of(change.before->body) == "Running" && state_of(after) == "Starting" &&
+         !state_message_of(after).starts_with("Waiting for");
+}
+
 // An edit to an object that runs something matters by what it does to that.
 bool matters(const Transition& change, const Key& actor, bool has_workload) {
   const Key& object = change.record->object;
   const bool was_going = change.before && is_terminating(change.before->body);
   if (is_pod(object)) return (change.is_deliberate() && !was_going) || !container_restart(change).empty();
   if (object != actor) return moves_pods(change);
-  if (change.type != Type::edited) return change.is_deliberate() || has_gone_bad(change);
+  if (change.type != Type::edited) return change.is_deliberate() || has_gone_bad(change) || is_set_back(change);
   const bool has_new_spec = object_generation(change.before->body) != object_generation(change.record->body);
   return has_gone_bad(change) || (has_new_spec && !has_workload);
 }

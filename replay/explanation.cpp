@@ -38,7 +38,7 @@ std::string in_short(const Step& step) {
   std::vector<std::string> fields;
   fields.reserve(step.changes.size());
   for (const FieldChange& change : step.changes) fields.push_back(change.path);
-  if (step.failed || step.withheld)
+  if (step.failed || step.withheld || step.kind == Step::Kind::probe)
     return step.outcome.empty() ? step.text : fmt::format("{} ({})", step.text, step.outcome);
   return fields.empty() ? step.text : fmt::format("{} ({})", step.text, listed(fields, 1));
 }
@@ -104,7 +104,8 @@ class Explainer {
       if (is_pod(event_->object) && change.is_deliberate() && !result_.owner.empty())
         return fmt::format("The pod of {} was {}", owner, pod_verb(change));
       if (event_->object == result_.owner && change.type == Type::gone) return owner + " was deleted";
-      if (event_->object == result_.owner && change.before && is_bad_state(state_of(event_->body)) && !change.is_end())
+      const bool has_new_state = changes_state(change) || is_bad_state(state_of(event_->body));
+      if (event_->object == result_.owner && change.before && has_new_state && !change.is_end())
         return narrator_.of_state(change).text;
     }
     // Of a decision's writes, that to a workload is the news.
@@ -181,7 +182,8 @@ class Explainer {
     if (record->type == RecordType::decision) return writes_of(*record);
     const Transition change = transition_of(history_, record);
     std::vector<Step> steps;
-    const bool is_news = change.is_deliberate() && record->object.kind() != "Event";
+    const bool was_going = is_pod(record->object) && change.before && is_terminating(change.before->body);
+    const bool is_news = change.is_deliberate() && !was_going && record->object.kind() != "Event";
     if (const auto write = is_news ? write_behind(history_, change) : std::nullopt;
         is_news && (!write || is_withheld(*write->decision)))
       steps.push_back(narrator_.of_change(change));

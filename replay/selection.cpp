@@ -13,7 +13,7 @@ namespace reckon {
 namespace {
 
 // The positions of the selected records of one object, or of all for an empty key: the last few, if that is asked.
-void gather_back(const History& history, const Selection& selection, const Key& object, std::vector<Seq>& seqs,
+void gather_back(const History& history, const RecordFilter& selection, const Key& object, std::vector<Seq>& seqs,
                  const JournalReader::OnProgress& on_progress) {
   std::size_t room = selection.last.value_or(SIZE_MAX);
   const std::uint64_t end = number(std::min(selection.until, history.reader().last()));
@@ -29,7 +29,7 @@ void gather_back(const History& history, const Selection& selection, const Key& 
 
 }  // namespace
 
-bool Selection::admits(const Record& record) const {
+bool RecordFilter::admits(const Record& record) const {
   const auto is_its_kind = [&](const std::string& kind) { return names_kind(kind, record.object.kind()); };
   return record.seq >= since && record.seq <= until && (objects.empty() || objects.contains(record.object)) &&
          (ns.empty() || record.object.ns() == ns) && (types.empty() || types.contains(record.type)) &&
@@ -37,7 +37,7 @@ bool Selection::admits(const Record& record) const {
          (kinds.empty() || (!record.object.empty() && std::any_of(kinds.begin(), kinds.end(), is_its_kind)));
 }
 
-void scan_selected(const History& history, const Selection& selection, const History::Visit& visit,
+void scan_selected(const History& history, const RecordFilter& selection, const History::Visit& visit,
                    const JournalReader::OnProgress& on_progress) {
   if (!selection.last && selection.objects.size() <= 1) {
     const std::uint64_t start = number(std::max(selection.since, history.reader().first()));

@@ -12,7 +12,7 @@
 namespace reckon {
 
 // A record must pass every test that is set.
-struct Selection {
+struct RecordFilter {
   std::set<Key> objects;
   std::string ns;
   std::vector<std::string> kinds;  // As people write them; see replay/naming.hpp.
@@ -27,7 +27,7 @@ struct Selection {
 };
 
 // Visits the selected records in order. `on_progress` hears of every record that is looked at.
-void scan_selected(const History& history, const Selection& selection, const History::Visit& visit,
+void scan_selected(const History& history, const RecordFilter& selection, const History::Visit& visit,
                    const JournalReader::OnProgress& on_progress);
 
 // Throws std::invalid_argument, which lists the types.

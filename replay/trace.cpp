@@ -150,7 +150,10 @@ class Tracer {
     // What a neighbour did to something shared only let the object go on with its own story.
     const bool is_neighbours =
         record->topic.starts_with(use_prefix) && record->object.kind() == home_.kind() && record->object != home_;
-    if (is_neighbours) return {interrupted_};
+    if (is_neighbours) {
+      trace_.links.erase(record->seq);
+      return {interrupted_};
+    }
     return {record->causes.empty() ? nullptr : fetch(record->causes.back())};
   }
 

@@ -98,12 +98,4 @@ int run_on_source(const SourceOptions& options, Console& console, const std::fun
   });
 }
 
-int run_on_journal(const std::string& data_dir, const std::string& object, std::ostream& out, std::ostream& errors,
-                   const JournalWork& work) {
-  Console console(out, errors);
-  return run_on_source({.source = data_dir}, console, [&](const Reading& reading) {
-    return work(reading.history.reader(), object.empty() ? Key() : reading.object({object}));
-  });
-}
-
 }  // namespace reckon

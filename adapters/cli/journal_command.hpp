@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -52,10 +51,5 @@ struct Reading {
 int run_reporting(Console& console, const std::function<int()>& work);
 // The same, with the source open. Warns if that is a capture which was cut short.
 int run_on_source(const SourceOptions& options, Console& console, const std::function<int(const Reading&)>& work);
-
-// The same, for work that needs only the uncensored reader and one object, or an empty key if `object` is empty.
-using JournalWork = std::function<int(const JournalReader& journal, const Key& object)>;
-int run_on_journal(const std::string& data_dir, const std::string& object, std::ostream& out, std::ostream& errors,
-                   const JournalWork& work);
 
 }  // namespace reckon

@@ -31,8 +31,8 @@ std::string text_line(const Console& console, const Record& record, std::size_t 
   return causes.empty() ? line : line + console.paint(fmt::format("  (after {})", listed(causes)), Style::faint);
 }
 
-Selection selection_of(const LogOptions& options, const Reading& reading) {
-  Selection selection{.kinds = options.kinds, .only_writes = options.writes, .only_failures = options.failures};
+RecordFilter selection_of(const LogOptions& options, const Reading& reading) {
+  RecordFilter selection{.kinds = options.kinds, .only_writes = options.writes, .only_failures = options.failures};
   for (const std::string& type : options.types) selection.types.insert(record_type_named(type));
   // A kind that has no records yet may have some soon.
   for (const std::string& kind : options.follow ? std::vector<std::string>() : options.kinds)
@@ -108,7 +108,7 @@ class Log {
 
   const LogOptions& options_;
   Console& console_;
-  Selection selection_;
+  RecordFilter selection_;
   Key object_;
   Fact newest_;
   std::map<std::string, std::uint64_t> files_;

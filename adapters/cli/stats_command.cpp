@@ -85,7 +85,7 @@ void print(Console& console, const Statistics& statistics) {
 int stats_command(const StatsOptions& options, Console& console) {
   return run_on_source(options.source, console, [&](const Reading& reading) {
     const std::size_t top = parse_count("--top", options.top);
-    Selection selection{.ns = options.source.ns};
+    RecordFilter selection{.ns = options.source.ns};
     if (!options.since.empty()) selection.since = reading.moment("--since", options.since).since;
     if (!options.until.empty()) selection.until = reading.moment("--until", options.until).until;
     Census census(reading.history);
