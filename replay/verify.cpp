@@ -56,7 +56,7 @@ class Verifier {
     if (++verdict_.diverged == 1) note_first(unknown_kind(record));
   }
 
-  Verdict finish() && {
+  ReplayVerdict finish() && {
     verdict_.fields = preview_.fields();
     verdict_.restarts = preview_.restarts();
     verdict_.caveats = rerunner_.caveats();
@@ -86,13 +86,13 @@ class Verifier {
   const VerifyOptions& options_;
   Rerunner rerunner_;
   Preview preview_;
-  Verdict verdict_;
+  ReplayVerdict verdict_;
 };
 
 }  // namespace
 
-Verdict verify(const JournalReader& journal, const FindKind& find_kind, const Key& object,
-               const VerifyOptions& options) {
+ReplayVerdict verify(const JournalReader& journal, const FindKind& find_kind, const Key& object,
+                     const VerifyOptions& options) {
   Verifier verifier(journal, find_kind, options);
   const std::uint64_t first = number(journal.first());
   journal.scan_object(object, [&](const Fact& record) {

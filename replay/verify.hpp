@@ -21,7 +21,7 @@ struct Difference {
   bool hidden = false;  // It may hold a Secret's values, so it has none.
 };
 
-struct Verdict {
+struct ReplayVerdict {
   std::uint64_t records = 0;
   std::uint64_t decisions = 0;
   std::uint64_t diverged = 0;
@@ -43,7 +43,7 @@ struct VerifyOptions {
 
 // Covers the records of `object`, or all of them if it is empty. Memory grows only with the objects that differ.
 // Throws StoreError if the journal is unreadable, or lacks a record that a decision saw.
-Verdict verify(const JournalReader& journal, const FindKind& find_kind, const Key& object = {},
-               const VerifyOptions& options = {});
+ReplayVerdict verify(const JournalReader& journal, const FindKind& find_kind, const Key& object = {},
+                     const VerifyOptions& options = {});
 
 }  // namespace reckon

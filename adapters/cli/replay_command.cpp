@@ -34,7 +34,7 @@ int replay_command(const ReplayOptions& options, const FindKind& find_kind, Cons
         Rerunner rerunner(source, find_kind, how.settings, how.systems);
         return replay_one(options, reading, rerunner);
       }
-      const Verdict verdict = verify(source, find_kind, chosen_actor(options, reading), how);
+      const ReplayVerdict verdict = verify(source, find_kind, chosen_actor(options, reading), how);
       if (options.source.json) {
         console.json(to_json(verdict).with("cutShort", Json(source.cut_short()).unless_empty()));
       } else {

@@ -112,7 +112,7 @@ void print(const std::vector<Restart>& restarts, Console& console) {
 
 }  // namespace
 
-Json to_json(const Verdict& verdict) {
+Json to_json(const ReplayVerdict& verdict) {
   Items fields;
   for (const FieldDifference& difference : verdict.fields) fields.push_back(to_json(difference));
   Items restarts;
@@ -128,7 +128,7 @@ Json to_json(const Verdict& verdict) {
                        {"caveats", array_of(verdict.caveats).unless_empty()}});
 }
 
-void print_verdict(const Verdict& verdict, Console& console) {
+void print_verdict(const ReplayVerdict& verdict, Console& console) {
   console.line(fmt::format("Replayed {} from {}: {}.", counted(verdict.decisions, "decision"),
                            counted(verdict.records, "record"),
                            verdict.diverged == 0 ? "identical" : fmt::format("{} diverged", verdict.diverged)));

@@ -6,7 +6,7 @@
 
 namespace reckon {
 
-Json to_json(const Verdict& verdict);
-void print_verdict(const Verdict& verdict, Console& console);
+Json to_json(const ReplayVerdict& verdict);
+void print_verdict(const ReplayVerdict& verdict, Console& console);
 
 }  // namespace reckon

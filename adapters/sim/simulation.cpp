@@ -101,7 +101,7 @@ class Run {
     for (const Disk& disk : replica.disks()) report_.decisions += check_replay(disk);
     if (replica.disks().empty() || replica.disks().back().directory().empty()) return;
     const Disk& disk = replica.disks().back();
-    const Verdict verdict = verify(JournalReader::open(disk.directory()), find_actor_kind);
+    const ReplayVerdict verdict = verify(JournalReader::open(disk.directory()), find_actor_kind);
     if (verdict.diverged > 0 || verdict.records != disk.records().size())
       throw Violation(rule::replays, fmt::format("not from {}", disk.directory()));
   }

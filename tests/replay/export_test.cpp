@@ -54,7 +54,7 @@ JournalReader opened(std::string_view bytes) {
   return JournalReader(read_capture("capture", [&] { return std::exchange(bytes, {}); }));
 }
 
-Verdict preview(const JournalReader& source, const Json& settings) {
+ReplayVerdict preview(const JournalReader& source, const Json& settings) {
   return verify(source, find_actor_kind, {}, {.settings = settings, .systems = all_systems()});
 }
 
@@ -85,7 +85,7 @@ TEST_CASE("any stretch of a journal exports, replays by itself, and exports agai
   const std::string bytes = exported(journal, {.since = since, .until = until});
   const JournalReader capture = opened(bytes);
   CHECK(std::pair(capture.first(), capture.last()) == std::pair(since, until));
-  const Verdict verdict = verify(capture, find_actor_kind);
+  const ReplayVerdict verdict = verify(capture, find_actor_kind);
   CHECK(verdict.decisions > 0);
   CHECK(verdict.diverged + verdict.abridged + verdict.censored == 0);
   CHECK(exported(capture) == bytes);
@@ -103,7 +103,7 @@ TEST_CASE("a one-object capture tells the whole chain, and names no other tenant
     CHECK(bytes.find(word) == std::string::npos);
   }
   const JournalReader capture = opened(bytes);
-  const Verdict verdict = verify(capture, find_actor_kind);
+  const ReplayVerdict verdict = verify(capture, find_actor_kind);
   CHECK(verdict.diverged == 0);
   CHECK(verify(capture, find_actor_kind, ada).decisions == verify(journal, find_actor_kind, ada).decisions);
   CHECK(verdict.abridged > 0);
@@ -130,14 +130,14 @@ TEST_CASE("sensitive records leave only on request, and replay neither hides tha
 
   CHECK_THAT(exported(source), !Contains("hunter2"));
   CHECK_THAT(exported(source, {.objects = {toy->object}}), !Contains("hunter2"));
-  const Verdict skipping = verify(opened(exported(source)), toy_kinds());
+  const ReplayVerdict skipping = verify(opened(exported(source)), toy_kinds());
   CHECK(std::vector{skipping.decisions, skipping.censored} == std::vector<std::uint64_t>{0, 1});
 
   const JournalReader whole = opened(exported(source, {.include_sensitive = true}));
   const FindKind changed =
       toy_kinds([](const View& view, Plan& plan) { plan.because(view.object()["spec"].string()); });
   for (const bool shows : {false, true}) {
-    const Verdict verdict = verify(whole, changed, {}, {.include_sensitive = shows});
+    const ReplayVerdict verdict = verify(whole, changed, {}, {.include_sensitive = shows});
     REQUIRE(verdict.diverged == 1);
     CHECK(verdict.first.value_or(Difference()).recorded.is_null() != shows);
     CHECK(verdict.fields.back().examples.at(0).change.after == (shows ? Json("hunter2") : Json()));
@@ -146,7 +146,7 @@ TEST_CASE("sensitive records leave only on request, and replay neither hides tha
 
 TEST_CASE("an upgrade that changes the image is one field, and restarts the pods of settled Workspaces") {
   const ToyDirectory directory;
-  const Verdict verdict = verify(tenants_journal(directory), upgraded_kind);
+  const ReplayVerdict verdict = verify(tenants_journal(directory), upgraded_kind);
   const auto image = std::find_if(verdict.fields.begin(), verdict.fields.end(), [](const FieldDifference& difference) {
     return difference.kind == "StatefulSet" && difference.field == "spec.template.spec.containers[*].image";
   });
@@ -163,7 +163,7 @@ TEST_CASE("a setting that adds a child restarts nothing, and the preview says wh
   const ToyDirectory directory;
   const JournalReader journal = tenants_journal(directory);
   CHECK(preview(journal, R"({"use-istio": false})"_json).diverged == 0);
-  const Verdict verdict = preview(journal, R"({"use-istio": true})"_json);
+  const ReplayVerdict verdict = preview(journal, R"({"use-istio": true})"_json);
   CHECK(std::any_of(verdict.fields.begin(), verdict.fields.end(), [](const FieldDifference& difference) {
     return difference.kind == "VirtualService" && difference.field == "(created)";
   }));
@@ -190,7 +190,7 @@ TEST_CASE("a setting reaches an actor through what another tells it") {
                                         .causes = {decide({.key = config, .start = start})},
                                         .body = "hello"});
   decide({.key = Key("Toy/user"), .start = start, .facts = {message}});
-  const Verdict verdict =
+  const ReplayVerdict verdict =
       verify(JournalReader::open(directory.path()), kinds, Key("Toy/user"), {.settings = R"({"greeting": "hi"})"_json});
   CHECK(verdict.first.value_or(Difference()).replayed == "hi");
 }

@@ -8,10 +8,10 @@ TEST_CASE("the same decider replays identically, for all objects or for one") {
   const ToyDirectory directory;
   write_toy_story(directory);
   const JournalReader journal = JournalReader::open(directory.path());
-  const Verdict all = verify(journal, toy_kinds());
+  const ReplayVerdict all = verify(journal, toy_kinds());
   CHECK(std::vector{all.records, all.decisions, all.diverged} == std::vector<std::uint64_t>{5, 2, 0});
   CHECK_FALSE(all.first);
-  const Verdict one = verify(journal, toy_kinds(), Key("Toy/b"));
+  const ReplayVerdict one = verify(journal, toy_kinds(), Key("Toy/b"));
   CHECK(std::vector{one.records, one.decisions, one.diverged} == std::vector<std::uint64_t>{2, 1, 0});
 }
 
@@ -28,10 +28,11 @@ TEST_CASE("replay notices a changed decision, and names the field") {
   changed_answer = parse_json(change.answer);
   const ToyDirectory directory;
   write_toy_story(directory);
-  const Verdict verdict = verify(JournalReader::open(directory.path()), toy_kinds([](const View& view, Plan& plan) {
-                                   greet(view, plan);
-                                   plan.answer(changed_answer);
-                                 }));
+  const ReplayVerdict verdict =
+      verify(JournalReader::open(directory.path()), toy_kinds([](const View& view, Plan& plan) {
+               greet(view, plan);
+               plan.answer(changed_answer);
+             }));
   REQUIRE(verdict.diverged == 2);
   const Difference first = verdict.first.value_or(Difference());
   REQUIRE(first.decision);
@@ -44,7 +45,7 @@ TEST_CASE("replay notices a changed decision, and names the field") {
 TEST_CASE("a decision of an unknown kind diverges, saying so") {
   const ToyDirectory directory;
   write_toy_story(directory);
-  const Verdict verdict = verify(JournalReader::open(directory.path()), [](std::string_view) { return nullptr; });
+  const ReplayVerdict verdict = verify(JournalReader::open(directory.path()), [](std::string_view) { return nullptr; });
   CHECK(verdict.diverged == 2);
   CHECK_THAT(verdict.first.value_or(Difference()).problem, Contains("no decider for the kind Toy"));
 }
@@ -59,7 +60,7 @@ TEST_CASE("a retained decision replays after the records that it saw have expire
 
   SECTION("since its batch named them") {
     append(journal, decision, {start, toy});
-    const Verdict verdict = verify(JournalReader::open(directory.path()), toy_kinds());
+    const ReplayVerdict verdict = verify(JournalReader::open(directory.path()), toy_kinds());
     CHECK(std::vector{verdict.records, verdict.decisions, verdict.diverged} == std::vector<std::uint64_t>{1, 1, 0});
   }
   SECTION("and one that is missing makes the journal unreadable") {
