@@ -93,14 +93,16 @@ TEST_CASE("a watch sees objects enter and leave its selector", "[contract]") {
   CHECK(is_older(version_of(events[3]["object"]), version_of(events[4]["object"])));
 }
 
-TEST_CASE("a watch with no version begins with what there is, and gives a bookmark if asked", "[contract]") {
+TEST_CASE("a watch gives a bookmark if asked, and from version 0 begins with what there is", "[contract]") {
   Cluster cluster;
-  cluster.create("ConfigMap/a");
+  const std::string start = version_of(cluster.create("ConfigMap/a"));
   const Json latest = cluster.patch("ConfigMap/a", "data: {k: v}"_yaml);
-  const Items events = cluster.events("ConfigMap", "allowWatchBookmarks=true", 2, 4);
-  CHECK(events[0] == Json::object({{"type", "ADDED"}, {"object", latest}}));
+  // The real server sends one two seconds before the watch ends.
+  const Items events = cluster.events("ConfigMap", "allowWatchBookmarks=true&resourceVersion=" + start, 2, 4);
   CHECK(events[1]["type"] == "BOOKMARK");
   CHECK(!is_older(version_of(events[1]["object"]), version_of(latest)));
+  CHECK(cluster.events("ConfigMap", "resourceVersion=0", 1) ==
+        Items{Json::object({{"type", "ADDED"}, {"object", latest}})});
 }
 
 TEST_CASE("a watch from a forgotten version ends with an ERROR event", "[contract]") {

@@ -45,7 +45,7 @@ TEST_CASE("a stale version or a wrong uid stops a write", "[contract]") {
     CHECK(cluster.try_remove(object, Json().with("preconditions", exact)).code == 200);
     CHECK(cluster.try_remove(object).verdict() == "404 NotFound");
     CHECK(cluster.try_patch(object, Json::object()).verdict() == "404 NotFound");
-    CHECK(cluster.send("PUT", cluster.path(object), second).verdict() == "409 Conflict");
+    CHECK(cluster.send("PUT", cluster.path(object), second).verdict() == "404 NotFound");
   }
 }
 

@@ -224,10 +224,11 @@ Answer ApiServer::update(const Json& object, std::string_view manager, std::stri
   if (type == nullptr || !has_subresource(*type, subresource)) return not_served();
   const Key key = type->key(object_namespace(object), object_name(object));
   const Stored old = store_.find(*type, key);
+  const bool is_lease = type->key_kind() == "Lease";  // An update can create one.
+  if (!old && !is_lease) return not_found(*type, key.name());
   const std::string_view uid = object_uid(object);
   if (!uid.empty() && (!old || uid != object_uid(old->object()))) return conflict(*type, key.name(), "its uid differs");
-  const bool is_lease = type->key_kind() == "Lease";
-  if (!old) return is_lease ? create(object.with_path(version_path, {}), manager) : not_found(*type, key.name());
+  if (!old) return create(object.with_path(version_path, {}), manager);
   if (object.get(version_path).empty() && (is_lease || type->has(ResourceType::custom)))
     return invalid(*type, key.name(), {std::string(version_path), "an update must have it"});
   return replace({*type, key, old->object(), manager, subresource}, object);

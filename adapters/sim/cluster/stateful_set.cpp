@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view revision_label = "controller-revision-hash";
 
-using Pods = std::map<std::int64_t, Json>;  // By ordinal.
+using Pods = std::map<std::int64_t, Json, std::greater<>>;  // By ordinal, the highest first.
 
 Pods pods_of(Site& site, const Json& set) {
   const std::string prefix = fmt::format("{}-", object_name(set));
@@ -58,8 +58,7 @@ void advance(Site& site, const Json& set, const Pods& pods, std::string_view rev
   }
   const Json strategy = set.get("spec.updateStrategy");
   const bool rolls = strategy["type"].str() == "RollingUpdate";
-  for (auto entry = pods.rbegin(); entry != pods.rend(); ++entry) {
-    const auto& [ordinal, pod] = *entry;
+  for (const auto& [ordinal, pod] : pods) {
     const bool is_surplus = ordinal >= replicas;
     const bool is_outdated = rolls && ordinal >= strategy.get("rollingUpdate.partition").integer() &&
                              label(pod, revision_label).str() != revision;
