@@ -5,7 +5,7 @@ set_source_files_properties(${CMAKE_CURRENT_SOURCE_DIR}/rig/files.cpp PROPERTIES
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(test_e2e ${sources})
 target_include_directories(test_e2e PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_e2e PRIVATE reckon_test_support reckon_rig reckon_deciders)
+target_link_libraries(test_e2e PRIVATE reckon_test_support reckon_rig reckon_deciders reckon_contract)
 add_test(NAME e2e COMMAND test_e2e WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(e2e PROPERTIES TIMEOUT 1800)
 

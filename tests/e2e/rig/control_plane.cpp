@@ -80,7 +80,7 @@ std::string describe(const std::vector<Request>& requests) {
   return text;
 }
 
-ControlPlane::ControlPlane() : secret_(output_of({"openssl", "rand", "-hex", "16"})) {
+ControlPlane::ControlPlane(Jobs jobs) : secret_(output_of({"openssl", "rand", "-hex", "16"})) {
   write_credentials();
   client_.emplace(config("admin"));
   start_etcd();
@@ -90,7 +90,8 @@ ControlPlane::ControlPlane() : secret_(output_of({"openssl", "rand", "-hex", "16
   }
   install_stand_in("networking.istio.io", "v1", "VirtualService");
   grant_reckon();
-  start_controller_manager();  // After the CRDs, since its garbage collector looks for new ones only twice a minute.
+  // After the CRDs, since its garbage collector looks for new ones only twice a minute.
+  start_controller_manager(jobs);
   node_.emplace(config("admin"));
 }
 
@@ -225,13 +226,14 @@ void ControlPlane::grant_reckon() {
   client_->apply_yaml(fmt::format(grant_text, Json(rules).dump()));
 }
 
-void ControlPlane::start_controller_manager() {
+void ControlPlane::start_controller_manager(Jobs jobs) {
   const Arguments command = {"kube-controller-manager",
                              "--kubeconfig=" + kubeconfig("admin"),
                              "--secure-port=0",
                              "--leader-elect=false",
                              "--controllers=garbagecollector,namespace,pvc-protection,serviceaccount",
                              "--controllers=deployment,replicaset,statefulset",
+                             jobs == Jobs::run ? "--controllers=job" : "--controllers=-job",
                              "--kube-api-qps=500",
                              "--kube-api-burst=1000"};
   controller_manager_.emplace(command, Environment{}, folder_ / "kube-controller-manager.log");

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,7 +35,9 @@ class ControlPlane {
  public:
   using Mark = std::size_t;
 
-  ControlPlane();  // Returns when it is ready. Throws RigError.
+  enum class Jobs : std::uint8_t { wait, run };  // Without their controller, Jobs get no pods.
+
+  explicit ControlPlane(Jobs jobs = Jobs::wait);  // Returns when it is ready. Throws RigError.
 
   Client& client() { return *client_; }  // As "admin".
   Output kubectl(Arguments arguments) const;
@@ -69,7 +72,7 @@ class ControlPlane {
   void start_etcd();
   void await_crd(const Json& definition);
   void grant_reckon();
-  void start_controller_manager();
+  void start_controller_manager(Jobs jobs);
 
   Folder folder_;
   int etcd_port_ = free_port();

@@ -17,13 +17,13 @@ Json condition(std::string_view type, bool holds) {
   return Json::object({{"type", type}, {"status", holds ? "True" : "False"}, {"lastTransitionTime", now()}});
 }
 
-Json container_statuses(const Json& containers, const Json& state) {
+Json container_statuses(const Json& containers, const Json& state, bool ready = true) {
   Items statuses;
   for (const Json& container : containers.items()) {
     statuses.push_back(Json::object({{"name", container["name"]},
                                      {"image", container["image"]},
                                      {"imageID", ""},
-                                     {"ready", true},
+                                     {"ready", ready},
                                      {"restartCount", 0},
                                      {"state", state}}));
   }
@@ -40,6 +40,22 @@ Json running_status(const Json& pod) {
                                                    condition("ContainersReady", true), condition("Ready", true)})},
                        {"initContainerStatuses", container_statuses(pod.get("spec.initContainers"), completed)},
                        {"containerStatuses", container_statuses(pod.get("spec.containers"), running)}});
+}
+
+Json status_of(const Json& pod) {
+  const Json containers = pod.get("spec.containers");
+  const auto image_has = [&](std::string_view word) {
+    return containers.at(0)["image"].str().find(word) != std::string_view::npos;
+  };
+  const auto not_running = [&](std::string_view phase, const Json& state) {
+    return Json::object({{"phase", phase},
+                         {"conditions", Json::array({condition("PodScheduled", true), condition("Ready", false)})},
+                         {"containerStatuses", container_statuses(containers, state, false)}});
+  };
+  if (image_has("broken")) return not_running("Pending", Json().with_path("waiting.reason", "ImagePullBackOff"));
+  if (controller_of(pod)["kind"] != "Job") return running_status(pod);
+  const bool fails = image_has("crashing");
+  return not_running(fails ? "Failed" : "Succeeded", Json().with_path("terminated.exitCode", fails ? 1 : 0));
 }
 
 }  // namespace
@@ -106,7 +122,7 @@ class Node::Worker {
     } else if (!pod.get("spec.nodeName")) {
       schedule(pod);
     } else if (!pod.get("status.containerStatuses")) {
-      report(pod, running_status(pod));
+      report(pod, status_of(pod));
     }
   }
 

@@ -1,7 +1,8 @@
 // Stands in for the scheduler, the kubelet and storage. It reports states and runs nothing.
 //
 // A claim becomes Bound. A pod becomes Running and Ready, or Unschedulable for as long as one of its claims is missing
-// or terminating. A deleted pod goes at once.
+// or terminating. A deleted pod goes at once. An image whose name contains "broken" cannot be pulled. A Job's pod
+// succeeds at once, or fails if the name of its image contains "crashing".
 #pragma once
 
 #include <memory>

@@ -55,7 +55,7 @@ void purge(Client& client, std::string_view kind, std::string_view ns) {
 }  // namespace
 
 ControlPlane& shared_plane() {
-  static ControlPlane plane;
+  static ControlPlane plane(ControlPlane::Jobs::run);
   return plane;
 }
 
