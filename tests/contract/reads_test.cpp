@@ -93,16 +93,21 @@ TEST_CASE("a watch sees objects enter and leave its selector", "[contract]") {
   CHECK(is_older(version_of(events[3]["object"]), version_of(events[4]["object"])));
 }
 
-TEST_CASE("a watch gives a bookmark if asked, and from version 0 begins with what there is", "[contract]") {
+TEST_CASE("a watch from version 0 begins with what there is, and a bookmark passes over what it does not select",
+          "[contract]") {
   Cluster cluster;
-  const std::string start = version_of(cluster.create("ConfigMap/a"));
-  const Json latest = cluster.patch("ConfigMap/a", "data: {k: v}"_yaml);
-  // The real server sends one two seconds before the watch ends.
-  const Items events = cluster.events("ConfigMap", "allowWatchBookmarks=true&resourceVersion=" + start, 2, 4);
+  const Json selected = cluster.create("ConfigMap/a", "metadata: {labels: {ours: 'yes'}}"_yaml);
+  cluster.create("ConfigMap/b");
+  int changes = 0;
+  const auto change_other = [&] {
+    cluster.patch("ConfigMap/b", Json().with_path("data.k", std::to_string(++changes)));
+  };
+  // The real server sends a bookmark two seconds before the watch ends, if anything has changed since it began.
+  const Items events =
+      cluster.events("ConfigMap", "resourceVersion=0&labelSelector=ours&allowWatchBookmarks=true", 2, 4, change_other);
+  CHECK(events[0] == Json::object({{"type", "ADDED"}, {"object", selected}}));
   CHECK(events[1]["type"] == "BOOKMARK");
-  CHECK(!is_older(version_of(events[1]["object"]), version_of(latest)));
-  CHECK(cluster.events("ConfigMap", "resourceVersion=0", 1) ==
-        Items{Json::object({{"type", "ADDED"}, {"object", latest}})});
+  CHECK(is_older(version_of(selected), version_of(events[1]["object"])));
 }
 
 TEST_CASE("a watch from a forgotten version ends with an ERROR event", "[contract]") {
