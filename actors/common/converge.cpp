@@ -211,6 +211,9 @@ class Convergence {
     }
     if (must_defer(stamp)) return defer(fact, target);
     if (awaits_sources(stamp)) return;
+    // With no memo, what differs from our own stamped wish may be a webhook's doing. The answer will tell, and until
+    // then the owner's status must not call the child outdated.
+    state_.current = !same_wish && stamp.wanted() == wanted_ && slot_.problem().empty();
     slot_.note("sent", wanted_);
     slot_.change(Verb::patch, source_, fact, merge_patch_between(live, stamped(target)));
   }

@@ -22,6 +22,10 @@ std::string slot_for(const Source& source, std::string_view name) {
   return fmt::format("{}/{}", source.resource.kind, name);
 }
 
+void forget_child(Slot& slot) {
+  for (const std::string_view key : {"name", "wanted", "had", "sent"}) slot.note(key, {});
+}
+
 }  // namespace
 
 Plan::Plan(const ActorKind& kind, const View& view) : kind_(kind), view_(view) {
@@ -68,13 +72,30 @@ std::string Plan::prune(const ChildKind& kind) {
     if (Stamp(fact->body).is_ahead_of(sources_)) continue;
     if (std::string refusal = remove(*kind.source, fact); !refusal.empty()) problem = std::move(refusal);
   }
+  // One that we made and no longer see may only have lost its label, and must not outlive our wish for it.
+  for (const auto& [slot_name, notes] : memo_["slots"].members()) {
+    const Key key(kind.source->resource.kind, view_.key.ns(), notes["name"].str());
+    const bool wanted = std::find(ensured_.begin(), ensured_.end(), key) != ensured_.end();
+    if (slot_name != slot_for(*kind.source, key.name()) || wanted || view_.observed(*kind.source, key.ns(), key.name()))
+      continue;
+    Slot& missing = slot(std::string(slot_name));
+    const Fact found = missing.has_read() ? missing.result()->answer : nullptr;
+    if (!missing.has_read()) {
+      if (missing.is_due(true)) missing.read(*kind.source, key);
+    } else if (found && is_controlled_by(found->body, view_.object()) && !is_terminating(found->body)) {
+      missing.change(Verb::remove, *kind.source, found, {});
+    } else {
+      forget_child(missing);
+      missing.settle();
+    }
+  }
   return problem;
 }
 
 std::string Plan::remove(const Source& source, const Fact& object) {
   if (is_terminating(object->body)) return {};
   Slot& removal = slot(slot_for(source, object->object.name()));
-  for (const std::string_view key : {"name", "wanted", "had"}) removal.note(key, {});
+  forget_child(removal);
   removal.change(Verb::remove, source, object, {});
   return removal.problem();
 }

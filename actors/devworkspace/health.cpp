@@ -22,6 +22,7 @@ bool shows_life(int code) { return code >= 200 && code < 500; }
 
 Json with_result(const Json& check, const Outcome& outcome, Instant now) {
   if (shows_life(outcome.code)) return Json::object({{"url", check["url"]}, {"passed", true}});
+  if (outcome.code == Outcome::unknown && outcome.reason.empty()) return check;  // A restart cut the check short.
   // The client's own words hold timings, which would make each status differ from the last.
   const std::string said = outcome.code >= 100 ? fmt::format("answers {}", outcome.code) : "does not answer";
   return check.with("said", said).with("next", unix_micros(now + check_interval));
@@ -67,6 +68,8 @@ Progress health_phase(Start& start) {
                       .target = start.view.key,
                       .body = Json::object({{"url", url}, {"timeoutMs", check_timeout_ms}, {"external", true}})});
   }
+  // Another replica may have seen it pass, and only a failure says otherwise.
+  if (was_running && !check["said"]) return Progress::ready();
   return Progress::waiting(
       fmt::format("Waiting for the editor: {} {}", abridged(url), check["said"].or_else("is being checked").str()));
 }

@@ -115,6 +115,8 @@ Progress stop_children(const View& view, Plan& plan, const std::string& id) {
     const std::string refusal = plan.amend(deployments, deployment, Json().with_path("spec.replicas", 0));
     if (deployment->body.get("spec.replicas") != 0 || deployment->body.get("status.replicas").integer() > 0)
       return Progress::waiting(refusal.empty() ? "Waiting for its pod to end" : refusal);
+  } else if (std::string refusal = plan.prune(workspace_children().deployment); !refusal.empty()) {
+    problem = std::move(refusal);  // Of one that has lost its label, and would run on unseen.
   }
   return problem.empty() ? Progress::ready("The workspace is stopped") : Progress::waiting(problem);
 }

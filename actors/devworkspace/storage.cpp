@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "actors/claim/claim.hpp"
+#include "actors/common/absence.hpp"
 #include "actors/common/converge.hpp"
 #include "actors/common/validation.hpp"
 #include "actors/devworkspace/identity.hpp"
@@ -137,6 +138,8 @@ Progress await_own_claim(const Start& start, const Key& claim) {
   if (!report.owner_uid.empty() && report.owner_uid != object_uid(start.workspace))
     return Progress::waiting(fmt::format("Claim {} exists and belongs to someone else", claim.name()));
   const bool vanished = report.state == ClaimState::missing && has_pod_on(start, claim);
+  if (vanished && !is_surely_absent(start.view, start.plan, claim_source(), claim))
+    return Progress::waiting(fmt::format("Looking for claim {}", claim.name()));
   if (vanished || report.state == ClaimState::terminating)
     return Progress::failed(fmt::format("Its claim {} was deleted; the next start makes a new one", claim.name()));
   return report.state == ClaimState::missing ? ask_for_claim(start, claim, false) : Progress::ready();

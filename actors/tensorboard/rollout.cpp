@@ -53,9 +53,18 @@ Child wanted_deployment(const View& view, const Logs& logs, const Json& live) {
   // A rolling update keeps the old pod until the new one is ready, which on another node waits for the old one's claim.
   const bool holds_claim =
       is_serving(live) && logs.claim == present.logs.claim && claim_report(view, claim).single_node;
-  const bool must_stop_first = holds_claim && (logs != present.logs || replaces_pod(live, child.object));
-  const Json strategy = must_stop_first ? Json::object({{"type", "Recreate"}}) : live.get("spec.strategy");
-  if (strategy) child.object = child.object.with_path("spec.strategy", strategy);
+  // What a webhook has done to the very pod that we want is no change.
+  const bool is_new_wish = Stamp(live).wanted() != digest(child.object);
+  const bool must_stop_first = holds_claim && is_new_wish && (logs != present.logs || replaces_pod(live, child.object));
+  if (!must_stop_first && live.get("spec.strategy.type") != "Recreate") return child;
+  // Otherwise the strategy is no part of the wish, which would then depend on the server's defaults.
+  static const ChildKind stopping_first = [&] {
+    ChildKind kind = *child.kind;
+    kind.owned.emplace_back("spec.strategy");
+    return kind;
+  }();
+  child.kind = &stopping_first;
+  child.object = child.object.with_path("spec.strategy.type", "Recreate");
   return child;
 }
 

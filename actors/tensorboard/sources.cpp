@@ -62,7 +62,7 @@ const Sources& sources() {
 const ChildKinds& child_kinds() {
   static const ChildKinds all{
       .deployment = {.source = &sources().deployments,
-                     .owned = {"spec.replicas", "spec.strategy", "spec.template.spec"},
+                     .owned = {"spec.replicas", "spec.template.spec"},
                      .shared = {"spec.template.metadata.labels"}},
       // Its type is left to people: without Istio, changing it is how they reach the server.
       .service = {.source = &sources().services, .owned = {"spec.ports", "spec.selector"}},

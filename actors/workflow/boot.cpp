@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/common/absence.hpp"
 #include "actors/workflow/bmc_job.hpp"
 #include "actors/workflow/hardware.hpp"
 #include "actors/workflow_template/render.hpp"
@@ -37,11 +38,18 @@ bool has_checked(const View& view, Plan& plan, Phase phase) {
   return false;
 }
 
+void fail_for_hardware(Draft& draft, const Condition& failure) {
+  draft.plan.because("its Hardware is not in sight, so that is read live");
+  if (draft.spec["hardwareRef"].empty() ||
+      is_surely_absent(draft.view, draft.plan, sources().hardware, hardware_key(draft.view)))
+    draft.fail(failure, missing_hardware(draft.view));
+}
+
 bool toggle(Draft& draft, Phase phase) {
   const bool allow = phase == Phase::preparing;
   const Condition failure{allow ? "AllowNetbootTrue" : "AllowNetbootFalse", false};
   if (!hardware_of(draft.view)) {
-    draft.fail(failure, missing_hardware(draft.view));
+    fail_for_hardware(draft, failure);
     return false;
   }
   const ToggleReport report = toggle_report(draft.view, allow);
@@ -112,7 +120,7 @@ void start(Draft& draft, Phase phase, const std::string& name) {
   const Json options = options_of(draft.view);
   const Condition failure = unprepared(options["bootMode"].str(), phase);
   const Json hardware = hardware_of(draft.view);
-  if (!hardware) return draft.fail(failure, missing_hardware(draft.view));
+  if (!hardware) return fail_for_hardware(draft, failure);
   const auto wanted = actions_for(options, phase, hardware);
   if (!wanted.error.empty())
     return draft.fail(failure, fmt::format("The Job {} cannot be made: {}", name, wanted.error));

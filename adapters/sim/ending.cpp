@@ -80,6 +80,7 @@ void check_same_end(const Scenario& scenario, Universe& universe) {
 
 void check_rest(const Scenario& scenario, Universe& universe, Random& random) {
   const std::uint64_t writes = universe.referee.writes();
+  const Duration changed_at = universe.last_change_at();
   Timeline& timeline = universe.stage.timeline;
   Replica& replica = universe.replicas.front();
   const FaultCounts faults = universe.stage.faults;
@@ -91,18 +92,19 @@ void check_rest(const Scenario& scenario, Universe& universe, Random& random) {
     event = "a new list";
     universe.stage.server.compact();
     replica.wire()->cut_watches({});
-  } else if (choice == 2 || scenario.has_webhook) {
+  } else if (choice == 2) {
     event = "a restart";
     replica.stop();
     replica.start();
   } else {
-    // Not under a webhook: with no memo, its rewriting cannot be told from a user's, and is undone once in vain.
     event = "the loss of the journal";
     replica.crash_after(0, true, 10ms);
   }
   universe.settle();
   universe.stage.faults = faults;
-  if (universe.referee.writes() != writes)
+  // With no memo, a webhook's rewriting cannot be told from a user's, and is undone once, in vain.
+  const bool may_try = scenario.has_webhook && (choice == 3 || scenario.elects);
+  if (may_try ? universe.last_change_at() != changed_at : universe.referee.writes() != writes)
     throw Violation(rule::at_rest, fmt::format("after {}: {}", event, abridged(universe.referee.last_write(), 2 * longest_difference)));
 }
 

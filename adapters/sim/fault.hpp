@@ -37,6 +37,7 @@ struct FaultCounts {
   std::array<std::uint64_t, fault_names.size()> fired{};
 
   void count(Fault fault) { ++fired.at(static_cast<std::size_t>(fault)); }
+  bool has(Fault fault) const { return fired.at(static_cast<std::size_t>(fault)) > 0; }
   void add(const FaultCounts& other) {
     for (std::size_t i = 0; i < fired.size(); ++i) fired.at(i) += other.fired.at(i);
   }

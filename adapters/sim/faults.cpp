@@ -8,7 +8,7 @@ namespace {
 std::string seconds(Duration time) { return fmt::format("{:.3g} s", to_seconds(time)); }
 
 Replica& any_replica(const Installation& site, Random& random) {
-  return site.elects && random.one_in(2) ? site.second : site.first;
+  return site.stage.elects && random.one_in(2) ? site.second : site.first;
 }
 
 std::string crash(const Installation& site, Random& random, bool loses_journal) {
@@ -85,7 +85,7 @@ std::string jump_clock(const Installation& site, Random& random) {
 
 // As in a rolling update with no election.
 std::string start_second_leader(const Installation& site, Random& random) {
-  if (site.second.is_running() || site.elects) return {};
+  if (site.second.is_running() || site.stage.elects) return {};
   const Duration length = random.between(1s, 30s);
   site.second.start();
   site.stage.faults.count(Fault::second_leader);
@@ -106,7 +106,7 @@ std::vector<Action> fault_actions(const Installation& site) {
           upset_watches(site, &Wire::repeat_watches, "repeat the last events of"),
           mishaps(site, 2, Fault::lost_answer, "apply the write, and time out after {}"),
           mishaps(site, 2, Fault::late_write, "time out, and apply the write after {}"),
-          mishaps(site, site.elects ? 4 : 0, Fault::frozen_leader, "freeze the leader for {}"),
+          mishaps(site, site.stage.elects ? 4 : 0, Fault::frozen_leader, "freeze the leader for {}"),
           mishaps(site, 1, Fault::conflict, "answer 409"),
           mishaps(site, 1, Fault::throttling, "answer 429"),
           mishaps(site, 1, Fault::server_error, "answer 500"),

@@ -11,7 +11,6 @@ struct Installation {
   Weather& weather;
   Replica& first;
   Replica& second;
-  bool elects = false;
 };
 
 std::vector<Action> fault_actions(const Installation& site);

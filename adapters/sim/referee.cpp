@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "actors/engine/step.hpp"
 #include "actors/systems.hpp"
 #include "adapters/sim/workloads/meddling.hpp"
 #include "events/digest.hpp"
 #include "events/object.hpp"
+#include "events/sensitivity.hpp"
 
 namespace reckon::sim {
 namespace {
@@ -24,13 +26,24 @@ bool is_request_for(const Effect& effect, const ApiRequest& request, const Json&
   const auto content = [](const Json& sent) {
     return sent.with("apiVersion", {}).with("kind", {}).with("metadata", sent["metadata"].with("resourceVersion", {}));
   };
-  return request.method != "DELETE" && content(body).dump() == content(effect.body).dump();
+  return request.method != "DELETE" && content(body) == content(effect.body);
+}
+
+Json live_owner(const ApiServer& server, const Json& object) {
+  const Json reference = controller_of(object);
+  const Json owner = reference ? server.get({reference["kind"].str(), object_namespace(object), reference["name"].str()}) : Json();
+  return object_uid(owner) == reference["uid"].str() ? owner : Json();
+}
+
+bool contains(std::string_view bytes, std::string_view part) {
+  return memmem(bytes.data(), bytes.size(), part.data(), part.size()) != nullptr;
 }
 
 void check_secrecy(const Record& record) {
+  if (is_sensitive(record)) return;
   static const std::string encoded = base64_encode(secret_value);
   for (const std::string_view bytes : {record.body.bytes(), record.note.bytes()}) {
-    if (bytes.find(secret_value) != std::string_view::npos || bytes.find(encoded) != std::string_view::npos)
+    if (contains(bytes, secret_value) || contains(bytes, encoded))
       throw Violation(rule::secrets,
                       fmt::format("record {}, of {}, has one", number(record.seq), record.object.text()));
   }
@@ -101,7 +114,7 @@ void Referee::on_synced(Account& account, const Fact& record) {
 }
 
 Wire::Arrival Referee::on_sent(Account& account, const ApiRequest& request, Wire::Arrival arrive) {
-  if (request.method == "GET" && request.path.ends_with("workspaces")) {
+  if (request.method == "GET" && (request.path.ends_with("workspaces") || request.path.ends_with("tensorboards"))) {
     account.looked_at = stage_.server.version();
     return arrive;
   }
@@ -132,17 +145,14 @@ void Referee::on_change(const Change& change) {
   for (const auto& workload : workloads_) workload->check_write(change, *landing_);
 }
 
+// What has no owner is anybody's, but for a squatter, and for the successor of an actor's own object.
 void Referee::check_owner(const Change& change) const {
   const Json subject = landing_->subject();
-  if (subject && object_uid(subject) == object_uid(change.before)) return;
-  Json owner = controller_of(change.before);
-  if (!owner && !is_squatter(change.before) && landing_->decision().object != change.key) return;
-  if (owner && change.key.kind() == "Pod")
-    owner =
-        controller_of(stage_.server.get({owner["kind"].str(), change.key.ns(), owner["name"].str()})).or_else(owner);
-  const bool is_leftover_pod =
-      change.key.kind() == "Pod" && !is_squatter(change.before) && owner["kind"] == "StatefulSet";
-  if ((subject && owner["uid"].str() == object_uid(subject)) || is_leftover_pod) return;
+  for (Json object = change.before; object && subject; object = live_owner(stage_.server, object)) {
+    if (object_uid(object) == object_uid(subject)) return;
+  }
+  const bool has_owner = !live_owner(stage_.server, change.before).is_null();
+  if (!has_owner && !is_squatter(change.before) && landing_->decision().object != change.key) return;
   throw Violation(rule::own_objects, fmt::format("decision {} of {} changed {}", number(landing_->decision().seq),
                                                  landing_->decision().object.text(), change.key.text()));
 }

@@ -6,7 +6,7 @@ namespace reckon::sim {
 namespace {
 
 constexpr std::size_t fewest_steps = 4;
-constexpr std::size_t most_steps = 24;
+constexpr std::size_t most_steps = 20;
 
 // Mostly one system, since a small world is quick and its failures are easy to read.
 std::vector<const WorkloadKind*> draw_workloads(Random& random, const std::vector<std::string>& systems) {

@@ -90,8 +90,8 @@ class Run {
     timeline.run_until(universe_.weather.clears_at);
     // A pod that replaces an obstacle may be one itself.
     for (int i = 0; i < most_clearings; ++i) {
-      const bool cleared = clear_obstacles(universe_.stage.server, universe_.workloads);
-      if (cleared) note("delete squatters, and pods that keep a deleted claim");
+      const bool cleared = clear_obstacles(universe_.stage, universe_.workloads, i > 0);
+      if (cleared) note("delete what users have left in the way");
       if (!cleared && i > 0) break;
       report_.converged_in = std::max(report_.converged_in, universe_.settle());
     }

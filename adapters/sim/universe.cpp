@@ -35,7 +35,7 @@ Universe::Universe(const Scenario& scenario)
 }
 
 void Universe::install(const Json& settings, bool elects, const std::string& directory) {
-  elects_ = elects;
+  stage.elects = elects;
   for (const auto& workload : workloads) workload->settings = settings;
   for (const std::string name : {"first", "second"}) {
     const std::string folder = directory.empty() || replicas.empty() ? directory : directory + "/second";
@@ -46,7 +46,7 @@ void Universe::install(const Json& settings, bool elects, const std::string& dir
 }
 
 bool Universe::is_at_rest(Duration quiet_for) const {
-  if (quiet_for < (elects_ ? election_time : longest_tally_delay)) return false;
+  if (quiet_for < (stage.elects ? election_time : longest_tally_delay)) return false;
   return std::none_of(replicas.begin(), replicas.end(), [&](const Replica& replica) {
     return replica.is_busy() || (replica.has_sleepers() && quiet_for < longest_sleep);
   });

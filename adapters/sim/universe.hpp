@@ -16,10 +16,11 @@ class Universe {
 
   // Starts the operator. Its journal goes through RocksDB if there is a directory.
   void install(const Json& settings, bool elects, const std::string& directory = {});
-  Installation installation() { return {stage, weather, replicas.front(), replicas.back(), elects_}; }
+  Installation installation() { return {stage, weather, replicas.front(), replicas.back()}; }
 
   // Runs until nothing more will happen. Returns how long the operator went on writing; throws Violation if too long.
   Duration settle();
+  Duration last_change_at() const { return last_change_at_; }
   Members outlines() const;  // Of each subject, by key.
 
   Stage stage;
@@ -32,7 +33,6 @@ class Universe {
   bool is_at_rest(Duration quiet_for) const;
 
   std::vector<const System*> systems_;
-  bool elects_ = false;
   Duration last_change_at_{};
 };
 

@@ -102,7 +102,8 @@ class DevWorkspacesWorkload final : public Workload {
       throw Violation(rule::finalizers, fmt::format("the files of {} are still on its claim", change.key.text()));
   }
 
-  // No account stays bound after its workspace has gone, and none of a running one is unbound.
+  // No account of a running workspace is unbound. None stays bound after its workspace has gone, unless a write that
+  // knew nothing of that has bound it again: the shared binding has no owner to take it away.
   void check_end() override {
     std::set<std::string> bound;
     for (const Json& binding : server_.list("RoleBinding", team)) {
@@ -114,7 +115,7 @@ class DevWorkspacesWorkload final : public Workload {
       if (!was_bound && workspace.get("status.phase") == "Running")
         throw Violation(rule::same_end, fmt::format("the account of {} is not bound", key_of(workspace).text()));
     }
-    if (!bound.empty()) throw Violation(rule::same_end, fmt::format("the account {} is still bound", *bound.begin()));
+    if (!bound.empty() && !stage_.is_contested()) throw Violation(rule::same_end, fmt::format("the account {} is still bound", *bound.begin()));
   }
 
   Json outline(const Json& workspace) const override {
@@ -150,7 +151,7 @@ class DevWorkspacesWorkload final : public Workload {
   // A failure stops the workspace, and the fault-free run would then start from that. So each needs a reason.
   void check_failure(const Json& workspace) const {
     const std::string_view message = workspace.get("status.message").str();
-    const bool clock_jumped = stage_.faults.fired.at(static_cast<std::size_t>(Fault::clock_jump)) > 0;
+    const bool clock_jumped = stage_.faults.has(Fault::clock_jump);
     if (meddled_ || doomed_.contains(std::string(object_uid(workspace))) ||
         (clock_jumped && message.find("no progress") != std::string_view::npos))
       return;

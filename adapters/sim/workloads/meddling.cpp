@@ -73,17 +73,15 @@ std::string squat(ApiServer& server, Random& random, const Json& child) {
 std::string tamper(ApiServer& server, Random& random, const Workload& workload) {
   const Json child = any_child(server, random, workload);
   if (!child) return {};
-  switch (random.below(9)) {
+  switch (random.below(8)) {
     case 0:
       return strip_labels(server, child);
     case 1:
       return patch(server, child, erasing("metadata", "ownerReferences"));
     case 2:
-      return patch(server, child, erasing("metadata.annotations", stamp_annotation));
-    case 3:
       return squat(server, random, child);
+    case 3:
     case 4:
-    case 5:
       return remove(server, child, random.one_in(4) ? Propagation::foreground : Propagation::background);
     default:
       return alter(server, random, child);
@@ -182,13 +180,18 @@ std::vector<Action> common_actions(Stage& stage, Workload& workload) {
 
 bool is_squatter(const Json& object) { return !annotation(object, squatter_mark).is_null(); }
 
-bool clear_obstacles(ApiServer& server, const Workloads& workloads) {
+bool clear_obstacles(Stage& stage, const Workloads& workloads, bool has_rested) {
+  ApiServer& server = stage.server;
+  const bool may_have_forgotten = has_rested && (stage.is_contested() || stage.faults.has(Fault::lost_journal));
+  const auto is_obstacle = [&](const Json& object) {
+    return is_squatter(object) || (may_have_forgotten && !object.get("metadata.labels") && annotation(object, stamp_annotation));
+  };
   Items obstacles = server.list("Pod", team);
   std::erase_if(obstacles, [&](const Json& pod) { return !keeps_deleted_claim(server, pod); });
   for (const auto& workload : workloads) {
     for (const std::string_view kind : workload->children()) {
       const Items objects = server.list(kind, team);
-      std::copy_if(objects.begin(), objects.end(), std::back_inserter(obstacles), is_squatter);
+      std::copy_if(objects.begin(), objects.end(), std::back_inserter(obstacles), is_obstacle);
     }
   }
   for (const Json& obstacle : obstacles) remove(server, obstacle);

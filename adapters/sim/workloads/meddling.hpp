@@ -21,8 +21,10 @@ std::vector<Action> common_actions(Stage& stage, Workload& workload);
 
 // Somebody else's object, which has taken the name of a child.
 bool is_squatter(const Json& object);
-// Ends what users have left in the way: squatters, and pods that keep a deleted claim. Returns whether there was any.
-bool clear_obstacles(ApiServer& server, const Workloads& workloads);
+// Deletes what users have left in the way, and returns whether there was any: squatters, and pods that keep a deleted
+// claim. Once the operator has rested, also children without labels, if it may have lost the memo of making them:
+// nothing else leads to one that it no longer wants.
+bool clear_obstacles(Stage& stage, const Workloads& workloads, bool has_rested);
 
 // A mutating webhook that changes the pods of workloads, as a registry mirror or a policy engine does.
 void install_webhook(Stage& stage);

@@ -8,5 +8,7 @@ inline constexpr std::string_view shared_claim = "claim-devworkspace";  // Which
 
 std::unique_ptr<Workload> workspaces_workload(Stage& stage);
 std::unique_ptr<Workload> devworkspaces_workload(Stage& stage);
+std::unique_ptr<Workload> tensorboards_workload(Stage& stage);
+std::unique_ptr<Workload> workflows_workload(Stage& stage);
 
 }  // namespace reckon::sim
