@@ -192,12 +192,14 @@ void Feed::set_served(bool served) {
 
 void Feed::changed(Sighting sighting) {
   if (!sighting.body) return deleted(std::move(sighting));
+  // An event that comes again could bring back an object that has since gone, and left no entry to compare with.
+  if (is_older(sighting.version, cursor_)) return;
   bookmark(sighting.version);
   if (is_news(sighting)) store(std::move(sighting), Seq::none);
 }
 
 void Feed::deleted(Sighting sighting) {
-  bookmark(sighting.version);
+  if (!is_older(sighting.version, cursor_)) bookmark(sighting.version);
   const auto found = entries_.find(sighting.key);
   if (found != entries_.end() && !is_older(sighting.version, found->second.version)) erase(sighting.key);
 }

@@ -53,6 +53,14 @@ void copy_specs(const Universe& from, Universe& to) {
   }
 }
 
+Items statuses(const Universe& universe) {
+  Items all;
+  for (const auto& workload : universe.workloads) {
+    for (const Json& subject : universe.stage.server.list(workload->subject())) all.push_back(subject["status"]);
+  }
+  return all;
+}
+
 }  // namespace
 
 void check_same_end(const Scenario& scenario, Universe& universe) {
@@ -80,7 +88,8 @@ void check_same_end(const Scenario& scenario, Universe& universe) {
 
 void check_rest(const Scenario& scenario, Universe& universe, Random& random) {
   const std::uint64_t writes = universe.referee.writes();
-  const Duration changed_at = universe.last_change_at();
+  const Items pods = universe.stage.server.list("Pod");
+  const Items published = statuses(universe);
   Timeline& timeline = universe.stage.timeline;
   Replica& replica = universe.replicas.front();
   const FaultCounts faults = universe.stage.faults;
@@ -102,9 +111,10 @@ void check_rest(const Scenario& scenario, Universe& universe, Random& random) {
   }
   universe.settle();
   universe.stage.faults = faults;
-  // With no memo, a webhook's rewriting cannot be told from a user's, and is undone once, in vain.
+  // With no memo, a webhook's rewriting cannot be told from a user's, and is undone once, in vain. No user
+  // may notice that.
   const bool may_try = scenario.has_webhook && (choice == 3 || scenario.elects);
-  if (may_try ? universe.last_change_at() != changed_at : universe.referee.writes() != writes)
+  if (may_try ? universe.stage.server.list("Pod") != pods || statuses(universe) != published : universe.referee.writes() != writes)
     throw Violation(rule::at_rest, fmt::format("after {}: {}", event, abridged(universe.referee.last_write(), 2 * longest_difference)));
 }
 

@@ -20,7 +20,6 @@ class Universe {
 
   // Runs until nothing more will happen. Returns how long the operator went on writing; throws Violation if too long.
   Duration settle();
-  Duration last_change_at() const { return last_change_at_; }
   Members outlines() const;  // Of each subject, by key.
 
   Stage stage;
