@@ -134,6 +134,26 @@ TEST_CASE_METHOD(Toy, "a webhook that rewrites our value causes no loop, and one
   CHECK(says("current") == true);
 }
 
+TEST_CASE_METHOD(Toy, "a child that a webhook rewrote stays current while a new leader finds that out") {
+  cluster.mutate = [](const Key&, const Json& object) { return object.with_path("spec.colour", "blue"); };
+  settle();
+  restart();
+  CHECK(decide().effects.size() == 1);
+  CHECK(says("current") == true);
+}
+
+TEST_CASE_METHOD(Toy, "a child that has lost its label does not outlive the wish for it") {
+  const bool is_ours = GENERATE(true, false);
+  settle();
+  cluster.patch(part, R"({"metadata": {"labels": null}})"_json);
+  if (!is_ours) cluster.patch(part, R"({"metadata": {"ownerReferences": null}})"_json);
+  want(R"({"part": null})");
+  settle();
+  CHECK(cluster.get(part).is_null() == is_ours);
+  CHECK(wait(1h) == nothing);
+  CHECK(memo.is_null());
+}
+
 TEST_CASE_METHOD(Toy, "a take-over goes by what managedFields say was the controller's") {
   const char* managed = R"([{"manager": "before", "fieldsV1": {
       "f:metadata": {"f:ownerReferences": {}, "f:labels": {"f:ours": {}, "f:tier": {}, "f:old": {}}},

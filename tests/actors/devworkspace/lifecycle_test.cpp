@@ -141,6 +141,52 @@ TEST_CASE("the editor is checked again after its pod was down, and not after rec
   CHECK(site.phase("ada") == "Starting");
 }
 
+TEST_CASE("a health check that a restart cut short has not failed") {
+  Site site;
+  site.add("ada", with_editor());
+  site.rig.start();
+  site.run();
+  site.rig.crash();
+  site.rig.start();
+  site.run();
+  CHECK_THAT(site.message("ada"), Contains("is being checked"));
+}
+
+TEST_CASE("a new leader leaves a workspace Running while it checks the editor for itself") {
+  Site site;
+  site.add("ada", with_editor());
+  site.rig.start();
+  site.run();
+  site.rig.stop();
+  const MemoryJournal standby = site.rig.journal;  // Which has seen the start, and no answer.
+  site.rig.start();
+  site.run();
+  site.rig.finish_probe({.code = 200});
+  site.run();
+  site.rig.stop();
+  site.rig.journal = standby;
+  site.rig.start();
+  site.run();
+  CHECK(site.phase("ada") == "Running");
+  site.rig.finish_probe({.code = 503});
+  site.run();
+  CHECK(site.phase("ada") == "Starting");
+}
+
+TEST_CASE("a Deployment that has lost its label does not run on in a stopped workspace") {
+  Site site;
+  site.add("ada");
+  site.rig.start();
+  site.run();
+  site.rig.stop();
+  site.cluster.patch(Site::key("Deployment", "ada"), R"({"metadata": {"labels": null}})"_json);
+  site.cluster.patch(Site::workspace("ada"), started(false));
+  site.rig.start();
+  site.run();
+  CHECK(site.phase("ada") == "Stopped");
+  CHECK(site.cluster.keys("Deployment").empty());
+}
+
 TEST_CASE("what waiting will not cure fails a start, unless the config ignores it") {
   const auto [kind, content, cause] = GENERATE(table<std::string, std::string, std::string>({
       {"Pod", R"({"containerStatuses": [{"name": "a", "state": {"waiting": {"reason": "ContainerCreating"}}}]})", ""},

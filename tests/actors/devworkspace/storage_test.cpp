@@ -345,4 +345,23 @@ TEST_CASE("a wish for the shared claim that is refused fails only the workspace 
   CHECK(site.phase("bob") == "Failed");
 }
 
+TEST_CASE("a workspace does not fail for a claim that only its watch has yet to show") {
+  Site site;
+  site.add("ada", own_storage());
+  start(site, {});
+  const Key claim = Site::claim("storage-ada");
+  site.add_pod("ada-1", "ada", Json().with_path("spec.volumes", Json::array({claim_volume(claim.name())})));
+  const Json saved = site.get(claim);
+  site.rig.stop();
+  site.cluster.remove(claim);
+  site.rig.hold_requests = true;
+  site.rig.start();
+  site.run();
+  site.rig.held_sources = {"claims"};
+  site.cluster.put(claim, saved);
+  site.rig.hold_requests = false;
+  site.run();
+  CHECK(site.phase("ada") == "Running");
+}
+
 }  // namespace reckon::devworkspace

@@ -408,5 +408,17 @@ TEST_CASE_METHOD(Rig, "draining starts no decision, and is quiet once the reques
   CHECK(decisions() == before);
 }
 
+TEST_CASE_METHOD(Rig, "an event that comes again does not bring back an object that has gone") {
+  start_and_settle();
+  Feed& feed = *engine().feeds_of(workspaces_system()).front();
+  const Sighting old = sight(feed.source(), ada, cluster.get(ada)).value_or(Sighting{});
+  cluster.remove(ada);
+  settle();
+  const std::string cursor(feed.cursor());
+  feed.changed(old);
+  CHECK(feed.find(ada) == nullptr);
+  CHECK(feed.cursor() == cursor);
+}
+
 }  // namespace
 }  // namespace reckon

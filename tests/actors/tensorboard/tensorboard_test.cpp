@@ -228,12 +228,22 @@ TEST_CASE_METHOD(BoardStory, "a pod that holds a ReadWriteOnce claim stops befor
   hear(claim, Json::object({{"state", "bound"}, {"singleNode", single_node}}));
   label_it(R"({"team": "vision"})");
   start();
-  CHECK(cluster.get(deployment).get("spec.strategy.type") == "RollingUpdate");
+  CHECK_FALSE(cluster.get(deployment).get("spec.strategy"));
   cluster.patch(key, parse_json(edit));
   CHECK(settle() == Requests{rewrite});
   CHECK((cluster.get(deployment).get("spec.strategy") == R"({"type": "Recreate"})"_json) == single_node);
   restart();
   CHECK(settle().empty());
+}
+
+TEST_CASE_METHOD(BoardStory, "a webhook's rewriting of the pod is no reason to change the strategy") {
+  cluster.mutate = [](const Key& written, const Json& object) {
+    return written == deployment ? object.with_path("spec.template.spec.containers", R"([{"name": "mirrored"}])"_json) : object;
+  };
+  hear(claim, Json::object({{"state", "bound"}, {"singleNode", true}}));
+  start();
+  CHECK(wait(1h).empty());
+  CHECK_FALSE(cluster.get(deployment).get("spec.strategy"));
 }
 
 }  // namespace

@@ -180,5 +180,17 @@ TEST_CASE("a refused status backs off, and its references with it") {
   CHECK(site.take_requests().size() < 60);
 }
 
+TEST_CASE("a Workflow fails for a missing Hardware only once that has been read live") {
+  const bool exists = GENERATE(true, false);
+  Site site;
+  site.start();
+  site.run();
+  site.held_sources = {sources().hardware.id};
+  if (exists) site.cluster.put(machine_key, sample_machine());
+  site.cluster.put(workflow_key, workflow_with(toggling).with_path("status.state", "PREPARING"));  // By another leader.
+  site.run(1min);
+  CHECK(site.status()["state"] == (exists ? "PENDING" : "FAILED"));
+}
+
 }  // namespace
 }  // namespace reckon::workflow
