@@ -116,6 +116,14 @@ bool has_ready_pod(const Json& deployment) {
   return deployment.get("status.readyReplicas").integer() > 0 && deployment.get("status.updatedReplicas").integer() > 0;
 }
 
+// The shared claim may go with its last user just as the next one starts, and a new one then follows.
+bool is_about_passing_claim(std::string_view trouble, std::string_view shared_claim) {
+  const auto says = [&](std::string_view state) {
+    return trouble.find(fmt::format("persistentvolumeclaim \"{}\" {}", shared_claim, state)) != std::string_view::npos;
+  };
+  return says("not found") || says("is being deleted");
+}
+
 Progress await_pod(const Start& start, const Json& deployment) {
   // Until its controller has caught up, the status and the pods are those of an earlier spec. But a mere annotation
   // also makes a new generation, which must not interrupt a run.
@@ -126,8 +134,9 @@ Progress await_pod(const Start& start, const Json& deployment) {
   if (!caught_up) return Progress::waiting("Waiting for its pod");
 
   const std::vector<Json> pods = pods_of_deployment(start.view, start.id);
-  if (std::string fatal = pod_trouble(start.view, pods, start.setting("ignoredUnrecoverableEvents")); !fatal.empty())
-    return Progress::failed(std::move(fatal));
+  std::string trouble = pod_trouble(start.view, pods, start.setting("ignoredUnrecoverableEvents"));
+  if (!trouble.empty() && !is_about_passing_claim(trouble, start.shared_claim))
+    return Progress::failed(std::move(trouble));
   std::string tolerated = pod_trouble(start.view, pods, {});
   if (tolerated.empty()) tolerated = webhook_outage(deployment);
   const std::string detail = tolerated.empty() ? "" : ". " + tolerated;

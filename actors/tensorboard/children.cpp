@@ -79,10 +79,10 @@ std::string name_flaw(std::string_view name) {
 Child render_deployment(const Json& tensorboard, const Server& server) {
   const Json labels = tensorboard.get("metadata.labels").with("app", object_name(tensorboard));
   const Json pod = Json().with_path("metadata.labels", labels).with("spec", pod_spec(server));
-  Child child = child_of(tensorboard, child_kinds().deployment,
-                         Json::object({{"replicas", 1},
-                                       {"selector", Json::object({{"matchLabels", selector(tensorboard)}})},
-                                       {"template", pod}}));
+  Child child = child_of(
+      tensorboard, child_kinds().deployment,
+      Json::object(
+          {{"replicas", 1}, {"selector", Json::object({{"matchLabels", selector(tensorboard)}})}, {"template", pod}}));
   child.basis = Json::array({labels, tensorboard["spec"]});
   return child;
 }

@@ -87,6 +87,9 @@ void check_same_end(const Scenario& scenario, Universe& universe) {
 }
 
 void check_rest(const Scenario& scenario, Universe& universe, Random& random) {
+  for (const auto& workload : universe.workloads) {
+    if (workload->awaits_clock()) return;
+  }
   const std::uint64_t writes = universe.referee.writes();
   const Items pods = universe.stage.server.list("Pod");
   const Items published = statuses(universe);
@@ -114,8 +117,10 @@ void check_rest(const Scenario& scenario, Universe& universe, Random& random) {
   // With no memo, a webhook's rewriting cannot be told from a user's, and is undone once, in vain. No user
   // may notice that.
   const bool may_try = scenario.has_webhook && (choice == 3 || scenario.elects);
-  if (may_try ? universe.stage.server.list("Pod") != pods || statuses(universe) != published : universe.referee.writes() != writes)
-    throw Violation(rule::at_rest, fmt::format("after {}: {}", event, abridged(universe.referee.last_write(), 2 * longest_difference)));
+  if (may_try ? universe.stage.server.list("Pod") != pods || statuses(universe) != published
+              : universe.referee.writes() != writes)
+    throw Violation(rule::at_rest, fmt::format("after {}: {}", event,
+                                               abridged(universe.referee.last_write(), 2 * longest_difference)));
 }
 
 }  // namespace reckon::sim

@@ -31,7 +31,8 @@ bool is_request_for(const Effect& effect, const ApiRequest& request, const Json&
 
 Json live_owner(const ApiServer& server, const Json& object) {
   const Json reference = controller_of(object);
-  const Json owner = reference ? server.get({reference["kind"].str(), object_namespace(object), reference["name"].str()}) : Json();
+  const Json owner =
+      reference ? server.get({reference["kind"].str(), object_namespace(object), reference["name"].str()}) : Json();
   return object_uid(owner) == reference["uid"].str() ? owner : Json();
 }
 

@@ -17,9 +17,7 @@ class Stage {
   // Of one hop. It ranges widely, so that orders vary.
   Duration latency() { return random.between(100us, slow ? 200ms : 4ms); }
   // Whether a write may have come from an operator that had not heard of another's, or of its own.
-  bool is_contested() const {
-    return elects || faults.has(Fault::second_leader) || faults.has(Fault::late_write);
-  }
+  bool is_contested() const { return elects || faults.has(Fault::second_leader) || faults.has(Fault::late_write); }
   void stop_controllers() {
     controllers_.on_pending = [] {};
   }

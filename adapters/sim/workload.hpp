@@ -67,7 +67,8 @@ class Workload {
   virtual bool is_only_child(std::string_view /*kind*/) const { return true; }  // Of its kind, for its owner.
 
   // The rest is for when faults have stopped.
-  virtual void check_end() {}  // Throws Violation.
+  virtual void check_end() {}                          // Throws Violation.
+  virtual bool awaits_clock() const { return false; }  // For a time that a wrong clock has put far off.
   virtual bool may_linger(const Json& /*terminating*/) const { return false; }
   // What must equal the fault-free run's; null if that rightly depends on the past.
   virtual Json outline(const Json& subject) const = 0;

@@ -23,10 +23,12 @@ Json advanced(const Json& workflow, Instant now) {
     if (action["state"] == "SUCCESS") continue;
     if (tasks[i]["agentID"] != status["agentID"]) return {};
     if (action["state"] == "PENDING")
-      return with_action(status, i, action.with("state", "RUNNING").with("executionStart", format_time(now))).with("state", "RUNNING");
+      return with_action(status, i, action.with("state", "RUNNING").with("executionStart", format_time(now)))
+          .with("state", "RUNNING");
     if (fate == "hang") return {};
     if (fate == "fail") return with_action(status, i, action.with("state", "FAILED")).with("state", "FAILED");
-    return with_action(status, i, action.with("state", "SUCCESS")).with("state", i + 1 == tasks.size() ? "POST" : "RUNNING");
+    return with_action(status, i, action.with("state", "SUCCESS"))
+        .with("state", i + 1 == tasks.size() ? "POST" : "RUNNING");
   }
   return {};
 }

@@ -1,6 +1,7 @@
 // The users of Tinkerbell. Each Workflow has the Hardware of its own name.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "actors/workflow/reference_rules.hpp"
@@ -66,14 +67,17 @@ class WorkflowsWorkload final : public Workload {
     return {{2, [this](Random&) { return create_template(); }},
             {2, [this](Random& random) { return create_hardware(any_name(random)); }},
             {3, [this](Random& random) { return rename_host(random); }},
-            {1, [this](Random& random) { return patch(server_, any_of_kind(server_, random, subject()), "spec.disabled", false); }}};
+            {1, [this](Random& random) {
+               return patch(server_, any_of_kind(server_, random, subject()), "spec.disabled", false);
+             }}};
   }
 
   void observe(const Change& change) override { play_machine_room(stage_, change); }
 
   void check_write(const Change& change, const Knowledge& /*knowledge*/) override {
     if (change.key.kind() == bmc_job_kind && !change.before) check_power_action(change);
-    if (change.key.kind() == "Hardware" && first_interface(change.before)["dhcp"] != first_interface(change.after)["dhcp"])
+    if (change.key.kind() == "Hardware" &&
+        first_interface(change.before)["dhcp"] != first_interface(change.after)["dhcp"])
       throw Violation(rule::own_objects, fmt::format("a user's edit to {} was undone", change.key.text()));
     if (change.key.kind() != subject()) return;
     const Json before = change.before["status"];
@@ -82,12 +86,19 @@ class WorkflowsWorkload final : public Workload {
       throw Violation(final_rule, fmt::format("{} was {}", change.key.text(), before["state"].str()));
   }
 
+  bool awaits_clock() const override {
+    const Items workflows = server_.list(subject());
+    const auto is_running = [](const Json& workflow) { return workflow.get("status.state") == "RUNNING"; };
+    return stage_.faults.has(Fault::clock_jump) && std::any_of(workflows.begin(), workflows.end(), is_running);
+  }
+
   Json outline(const Json& workflow) const override {
     const Json status = workflow["status"];
     const bool awaits_timeout = status["state"] == "RUNNING" || status["state"] == "TIMEOUT";
     if (awaits_timeout && stage_.faults.has(Fault::clock_jump)) return {};
     Members conditions;
-    for (const Json& condition : status["conditions"].items()) conditions[condition["type"].string()] = condition["status"];
+    for (const Json& condition : status["conditions"].items())
+      conditions[condition["type"].string()] = condition["status"];
     const Json hardware = server_.get({"Hardware", team, object_name(workflow)});
     const bool toggled = status.get("bootOptions.allowNetboot.toggledTrue").boolean();
     return Json::object({{"state", status["state"]},
@@ -105,7 +116,8 @@ class WorkflowsWorkload final : public Workload {
   std::string create_hardware(std::string_view name) {
     static const Json spec = parse_json(R"({"bmcRef": {"kind": "Machine", "name": "bmc"},
         "interfaces": [{"dhcp": {"mac": "02:00:00:00:00:01"}, "netboot": {"allowPXE": false}}]})");
-    const Json secret = Json::object({{"version", "v1"}, {"resource", "secrets"}, {"namespace", team}, {"name", "token"}});
+    const Json secret =
+        Json::object({{"version", "v1"}, {"resource", "secrets"}, {"namespace", team}, {"name", "token"}});
     const Json references = name == machine_with_secret ? Json::object({{"token", secret}}) : Json();
     return sim::create(server_, "Hardware", name, Json::object({{"spec", spec.with("references", references)}}));
   }

@@ -238,7 +238,8 @@ TEST_CASE_METHOD(BoardStory, "a pod that holds a ReadWriteOnce claim stops befor
 
 TEST_CASE_METHOD(BoardStory, "a webhook's rewriting of the pod is no reason to change the strategy") {
   cluster.mutate = [](const Key& written, const Json& object) {
-    return written == deployment ? object.with_path("spec.template.spec.containers", R"([{"name": "mirrored"}])"_json) : object;
+    return written == deployment ? object.with_path("spec.template.spec.containers", R"([{"name": "mirrored"}])"_json)
+                                 : object;
   };
   hear(claim, Json::object({{"state", "bound"}, {"singleNode", true}}));
   start();

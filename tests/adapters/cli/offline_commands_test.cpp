@@ -31,7 +31,8 @@ std::string replaced(std::string text, std::string_view part, std::string_view b
 
 struct Terminal {
   int render(const RenderFlags& flags) {
-    return render_command(flags, [](const char*) { return nullptr; }, console);
+    return render_command(
+        flags, [](const char*) { return nullptr; }, console);
   }
   int render(const std::string& text) {
     std::ofstream(folder.path(), std::ios::binary) << text;
@@ -116,9 +117,13 @@ TEST_CASE_METHOD(Terminal, "simulate keeps a journal, and never in a directory t
 }
 
 TEST_CASE_METHOD(Terminal, "simulate refuses what is no seed or range") {
-  const SimulateOptions options = GENERATE(values<SimulateOptions>(
-      {{}, {.seed = "1", .seeds = "1..2"}, {.seed = "-1"}, {.seeds = "5"}, {.seeds = "5..4"}, {.seeds = "1..x"},
-       {.seed = "1", .systems = {"none"}}}));
+  const SimulateOptions options = GENERATE(values<SimulateOptions>({{},
+                                                                    {.seed = "1", .seeds = "1..2"},
+                                                                    {.seed = "-1"},
+                                                                    {.seeds = "5"},
+                                                                    {.seeds = "5..4"},
+                                                                    {.seeds = "1..x"},
+                                                                    {.seed = "1", .systems = {"none"}}}));
   CHECK_THROWS_AS(simulate_command(options, console), UsageError);
 }
 

@@ -46,7 +46,8 @@ TEST_CASE("every system brings a workload") {
 
 TEST_CASE_METHOD(Quiet, "three hundred seeds break no rule, with every system and every kind of fault") {
   const Sweep result = sweep({.first = 1, .last = 300, .threads = 2});
-  for (const auto& [seed, failure] : result.failures) FAIL_CHECK("seed " << seed << ", " << failure.rule << ": " << failure.detail);
+  for (const auto& [seed, failure] : result.failures)
+    FAIL_CHECK("seed " << seed << ", " << failure.rule << ": " << failure.detail);
   CHECK(result.seeds == 300);
   CHECK(result.seeds_by_system.size() == all_systems().size());
   for (std::size_t i = 0; i < fault_names.size(); ++i) {
@@ -108,7 +109,8 @@ TEST_CASE("a crash keeps what was synced, and a first part of the rest") {
   Random random(GENERATE(range<std::uint64_t>(0, 8)));
   Disk disk("disk", "");
   for (std::uint64_t seq = 1; seq <= 5; ++seq)
-    disk.commit({.records = {std::make_shared<const Record>(Record{.seq = Seq{seq}})}, .checkpoint = {{"last", seq}}}, seq == 2);
+    disk.commit({.records = {std::make_shared<const Record>(Record{.seq = Seq{seq}})}, .checkpoint = {{"last", seq}}},
+                seq == 2);
   const bool lost = disk.crash(random);
   CHECK(number(disk.last()) >= 2);
   CHECK(lost == (number(disk.last()) < 5));
