@@ -38,7 +38,7 @@ JournalFolder draft_journal(const JournalFolder& folder, const std::string& clus
   JournalFolder draft(folder.path() + ".new");
   remove_tree(draft.path());
   make_directories(draft.path());
-  Writer::create(draft);
+  JournalWriter::create(draft);
   draft.write_label(cluster);
   return draft;
 }
@@ -59,7 +59,7 @@ struct Journal::State {
   JournalOptions options;
   JournalFolder folder = JournalFolder::inside(directory.path());
   std::optional<SetAside> set_aside;
-  std::optional<Writer> writer;  // Absent after a failure.
+  std::optional<JournalWriter> writer;  // Absent after a failure.
   Seq last{};
   std::optional<std::string> damage;
   std::atomic<std::uint64_t> size_bytes = 0;
@@ -126,7 +126,7 @@ Journal::Journal(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Journal::Journal(Journal&& other) noexcept = default;
 
 Journal::~Journal() {
-  if (state_ && state_->writer) state_->attempt([](Writer& writer) { writer.append({}, true); });
+  if (state_ && state_->writer) state_->attempt([](JournalWriter& writer) { writer.append({}, true); });
 }
 
 const std::optional<SetAside>& Journal::set_aside() const { return state_->set_aside; }
@@ -147,16 +147,16 @@ void Journal::read_checkpoint(const std::function<void(std::string_view, const J
 
 std::optional<std::string> Journal::commit(const Batch& batch, bool sync) {
   require_consecutive(batch, state_->last);
-  if (auto failure = state_->attempt([&](Writer& writer) { writer.append(batch, sync); })) return failure;
+  if (auto failure = state_->attempt([&](JournalWriter& writer) { writer.append(batch, sync); })) return failure;
   state_->last = state_->writer->last();
   // The batch is in, whatever happens here.
-  state_->attempt([](Writer& writer) { writer.retain_by_size(); });
+  state_->attempt([](JournalWriter& writer) { writer.retain_by_size(); });
   return std::nullopt;
 }
 
 void Journal::expire(Instant now) {
   // Without a writer, a batch may be waiting for its second try.
-  if (state_->writer) state_->attempt([&](Writer& writer) { writer.retain_by_age(now); });
+  if (state_->writer) state_->attempt([&](JournalWriter& writer) { writer.retain_by_age(now); });
 }
 
 }  // namespace reckon

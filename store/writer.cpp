@@ -17,13 +17,13 @@ std::string segment_key(Seq segment) { return keys::segments + keys::position(se
 
 }  // namespace
 
-void Writer::create(const JournalFolder& folder) {
+void JournalWriter::create(const JournalFolder& folder) {
   Database database(folder.path(), Database::Mode::create);
   database.put(Table::state, segment_key(next(Seq::none)));
   database.write(true);
 }
 
-Writer::Writer(const JournalFolder& folder, const JournalOptions& options, Seq known)
+JournalWriter::JournalWriter(const JournalFolder& folder, const JournalOptions& options, Seq known)
     : retain_size_(options.retain_size),
       retain_for_(options.retain_for),
       database_(folder.path(), Database::Mode::write, options.retain_size),
@@ -38,7 +38,7 @@ Writer::Writer(const JournalFolder& folder, const JournalOptions& options, Seq k
   }
 }
 
-void Writer::append(const Batch& batch, bool sync) {
+void JournalWriter::append(const Batch& batch, bool sync) {
   Seq end = extent_.last;
   for (const Fact& record : batch.records) {
     if (record->seq <= extent_.last) continue;
@@ -62,27 +62,27 @@ void Writer::append(const Batch& batch, bool sync) {
   if (sync) JournalFolder::write_synced(synced_, end);
 }
 
-void Writer::put_copy(const Record& record, Seq batch_end) {
+void JournalWriter::put_copy(const Record& record, Seq batch_end) {
   const std::string key = keys::copy(batch_end, record.seq);
   database_.put(Table::records, key, encode(record).bytes());
   database_.put(Table::index, keys::copies_in(extent_.segments.back()) + keys::position(record.seq), key);
 }
 
-bool Writer::note_copy(Seq original) {
+bool JournalWriter::note_copy(Seq original) {
   auto bit = copied_[number(original) / page_bits][number(original) % page_bits];
   const bool first = !bit;
   bit = true;
   return first;
 }
 
-void Writer::retain_by_size() {
+void JournalWriter::retain_by_size() {
   if (unmeasured_bytes_ < database_.buffer_bytes() / 2) return;
   const std::uint64_t segment_bytes = std::min(retain_size_ / segments_per_size, largest_segment_bytes);
   if (flushed_bytes(extent_.segments.back(), next(extent_.last)) >= segment_bytes) start_segment();
   trim();
 }
 
-void Writer::retain_by_age(Instant now) {
+void JournalWriter::retain_by_age(Instant now) {
   database_.check_background_work();
   const auto age_of = [&](Seq seq) { return now - read_record(database_, seq)->time; };
   const std::vector<Seq>& segments = extent_.segments;
@@ -93,7 +93,7 @@ void Writer::retain_by_age(Instant now) {
   trim();
 }
 
-void Writer::start_segment() {
+void JournalWriter::start_segment() {
   const Seq segment = next(extent_.last);
   if (segment == extent_.segments.back()) return;
   index_.store_tail(database_, extent_.segments.back(), extent_.last);
@@ -105,7 +105,7 @@ void Writer::start_segment() {
 }
 
 // The list of segments is what says which records exist, so it is synced before any file goes.
-void Writer::drop_segments(std::size_t count) {
+void JournalWriter::drop_segments(std::size_t count) {
   if (count == 0) return;
   std::vector<Seq>& segments = extent_.segments;
   for (std::size_t index = 0; index < count; ++index) database_.remove(Table::state, segment_key(segments[index]));
@@ -115,7 +115,7 @@ void Writer::drop_segments(std::size_t count) {
 
 // Drops what is over the size, and deletes the files of all that was dropped. RocksDB keeps a file that it is still
 // placing, so that one does not count here, and goes the next time.
-void Writer::trim() {
+void JournalWriter::trim() {
   const std::vector<Seq>& segments = extent_.segments;
   const std::uint64_t size = database_.size_bytes();
   std::size_t excess = 0;
@@ -129,7 +129,7 @@ void Writer::trim() {
   unmeasured_bytes_ = 0;
 }
 
-std::uint64_t Writer::flushed_bytes(Seq from, Seq end) const {
+std::uint64_t JournalWriter::flushed_bytes(Seq from, Seq end) const {
   return database_.flushed_bytes(Table::records, keys::position(from), keys::position(end)) +
          database_.flushed_bytes(Table::index, keys::position(from), keys::position(end));
 }

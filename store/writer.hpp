@@ -13,11 +13,11 @@ namespace reckon {
 
 // One spell of writing to a journal: appends batches to the newest segment, and drops the oldest segments.
 // Every call throws StoreError. After that, the disk may be ahead of this object, so make a new one.
-class Writer {
+class JournalWriter {
  public:
   static void create(const JournalFolder& folder);
   // The journal must reach `known`.
-  Writer(const JournalFolder& folder, const JournalOptions& options, Seq known);
+  JournalWriter(const JournalFolder& folder, const JournalOptions& options, Seq known);
 
   const Database& database() const { return database_; }
   Seq last() const { return extent_.last; }
