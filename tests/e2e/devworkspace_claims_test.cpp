@@ -1,19 +1,16 @@
 // Whom the deletion of a claim reaches, as the journal tells it.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "events/object.hpp"
-#include "events/yaml.hpp"
 #include "tests/e2e/rig/operator.hpp"
+#include "tests/e2e/systems.hpp"
 #include "tests/support/catch.hpp"
 
 namespace reckon::rig {
 namespace {
 
-using Names = std::set<std::string>;
+using namespace devworkspaces;
 
-constexpr const char* ns = "team";
 constexpr const char* type_label = "controller.devfile.io/devworkspace_pvc_type";
 
 // The claims "older" and "storage-fay" are from before claims were labelled.
@@ -36,44 +33,6 @@ constexpr const char* surroundings = R"(
  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
 )";
 
-// Also gives the user "reckon" what deploy/ grants for this system, so that those grants are tested too.
-void install_devworkspaces(Client& client) {
-  const std::string crds = source_path("deploy/crds/devworkspaces/crds.yaml");
-  for (const Json& crd : parse_yaml_documents(read_file(crds), crds).at(0)["items"].items()) {
-    client.apply(crd);
-    const Key all(crd.get("spec.names.kind").str(), "", "");
-    eventually("the CRD is served", [&] { return client.send({.path = client.path(all)}).code == 200; });
-  }
-  const std::string path = source_path("deploy/components/devworkspaces/rbac.yaml");
-  Items rules = client.get(Key("ClusterRole/rig-reckon"))["rules"].to_items();
-  for (const Json& object : parse_yaml_documents(read_file(path), path)) {
-    for (const Json& rule : object["rules"].items()) rules.push_back(rule);
-  }
-  client.patch(Key("ClusterRole/rig-reckon"), Json::object({{"rules", rules}}));
-}
-
-void add_workspace(Client& client, const std::string& name, const std::string& storage,
-                   const std::string& config = {}) {
-  const Json reference = config.empty() ? Json() : Json::object({{"name", config}, {"namespace", ns}});
-  const Json attributes = Json::object(
-      {{"controller.devfile.io/storage-type", storage}, {"controller.devfile.io/devworkspace-config", reference}});
-  const Json annotations = Json::object({{"controller.devfile.io/devworkspace_id_override", name}});
-  client.create(R"({"apiVersion": "workspace.devfile.io/v1alpha2", "kind": "DevWorkspace", "spec": {"started": true,
-      "template": {"components": [{"name": "tools", "container": {"image": "example.com/tools:1"}}]}}})"_json
-                    .with("metadata", Json::object({{"name", name}, {"namespace", ns}, {"annotations", annotations}}))
-                    .with_path("spec.template.attributes", attributes));
-}
-
-void await_phase(Client& client, const Names& workspaces, const std::string& phase) {
-  for (const std::string& name : workspaces) {
-    eventually(fmt::format("{} is {}", name, phase), [&] {
-      const Json status = client.get({"DevWorkspace", ns, name})["status"];
-      if (status["phase"] != phase) throw TransientError(status.dump());
-      return true;
-    });
-  }
-}
-
 Names workspaces_that_decided(const Operator& reckon, std::int64_t after) {
   Names names;
   for (const std::string& object : reckon.deciders(after)) {
@@ -82,20 +41,12 @@ Names workspaces_that_decided(const Operator& reckon, std::int64_t after) {
   return names;
 }
 
-// The pods that replace these find no node while the claim terminates, so they do not hold it.
-void replace_pods(Client& client, const Names& workspaces) {
-  for (const std::string& name : workspaces) {
-    for (const Json& pod : client.list("Pod", ns, "controller.devfile.io/devworkspace_id=" + name))
-      client.remove(key_of(pod));
-  }
-}
-
 }  // namespace
 
 TEST_CASE("deleting a claim wakes exactly the DevWorkspaces that use it", "[devworkspace]") {
   ControlPlane plane;  // Of its own, since the other tests count on these CRDs being absent.
   Client& client = plane.client();
-  install_devworkspaces(client);
+  install_system(client, "devworkspaces", {"crds.yaml"});
   client.apply_yaml(surroundings);
   const Operator reckon(plane, {.environment = {{"WATCH_NAMESPACE", ns}}});
   add_workspace(client, "ada", "per-user");
