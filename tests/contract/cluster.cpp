@@ -93,13 +93,11 @@ void Cluster::remove(std::string_view object, std::string_view propagation) {
   accepted(try_remove(object, Json().with("propagationPolicy", propagation)));
 }
 
-Items Cluster::events(std::string_view kind, const std::string& query, std::size_t count, int seconds,
-                      const std::function<void()>& meanwhile) {
-  const std::string url =
-      path(std::string(kind) + "/") + "?watch=true&timeoutSeconds=" + std::to_string(seconds) + "&" + query;
+Items Cluster::events(std::string_view kind, const std::string& query, std::size_t count) {
+  const std::string url = path(std::string(kind) + "/") + "?watch=true&timeoutSeconds=1&" + query;
   Items found;
   side->eventually("the watch " + url + " gives enough", [&] {
-    const std::string body = side->watch(url, meanwhile).body;
+    const std::string body = side->watch(url).body;
     found.clear();
     for (std::size_t start = 0, end = 0; (end = body.find('\n', start)) != std::string::npos; start = end + 1) {
       found.push_back(parse_json(std::string_view(body).substr(start, end - start)));

@@ -20,9 +20,8 @@ class Side {
 
   virtual std::string ns() const = 0;
   virtual ApiResponse send(const ApiRequest& request) = 0;
-  // All that a watch says until its `timeoutSeconds` are over. `meanwhile` is called at least once while it is open.
-  virtual ApiResponse watch(const std::string& path, const std::function<void()>& meanwhile) = 0;
-  virtual std::string forgotten_version() = 0;  // One from which no watch can start any more.
+  virtual ApiResponse watch(const std::string& path) = 0;  // All that it says until its `timeoutSeconds` are over.
+  virtual std::string forgotten_version() = 0;             // One from which no watch can start any more.
 
   // These let the controllers work, and fail the test unless `holds` comes to be true, or stays so.
   virtual void eventually(const std::string& what, const std::function<bool()>& holds) = 0;
@@ -58,9 +57,7 @@ class Cluster {
   void remove(std::string_view object, std::string_view propagation = "Background");
 
   // The events of a watch on a kind, once it gives at least `count`.
-  Items events(
-      std::string_view kind, const std::string& query, std::size_t count, int seconds = 1,
-      const std::function<void()>& meanwhile = [] {});
+  Items events(std::string_view kind, const std::string& query, std::size_t count);
 
   Json await(const std::string& object, std::string_view dotted_path, const Json& value);  // Returns the object.
   void await_gone(const std::string& object);

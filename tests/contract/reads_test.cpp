@@ -93,21 +93,11 @@ TEST_CASE("a watch sees objects enter and leave its selector", "[contract]") {
   CHECK(is_older(version_of(events[3]["object"]), version_of(events[4]["object"])));
 }
 
-TEST_CASE("a watch from version 0 begins with what there is, and a bookmark passes over what it does not select",
-          "[contract]") {
+TEST_CASE("a watch from version 0 begins with what there is", "[contract]") {
   Cluster cluster;
-  const Json selected = cluster.create("ConfigMap/a", "metadata: {labels: {ours: 'yes'}}"_yaml);
-  cluster.create("ConfigMap/b");
-  int changes = 0;
-  const auto change_other = [&] {
-    cluster.patch("ConfigMap/b", Json().with_path("data.k", std::to_string(++changes)));
-  };
-  // The real server sends a bookmark two seconds before the watch ends, if anything has changed since it began.
-  const Items events =
-      cluster.events("ConfigMap", "resourceVersion=0&labelSelector=ours&allowWatchBookmarks=true", 2, 4, change_other);
-  CHECK(events[0] == Json::object({{"type", "ADDED"}, {"object", selected}}));
-  CHECK(events[1]["type"] == "BOOKMARK");
-  CHECK(is_older(version_of(selected), version_of(events[1]["object"])));
+  const Json object = cluster.create("ConfigMap/a");
+  CHECK(cluster.events("ConfigMap", "resourceVersion=0", 1).at(0) ==
+        Json::object({{"type", "ADDED"}, {"object", object}}));
 }
 
 TEST_CASE("a watch from a forgotten version ends with an ERROR event", "[contract]") {

@@ -1,5 +1,4 @@
 // The real control plane's side of tests/contract, and the one test that needs both sides at once.
-#include <future>
 #include <set>
 
 #include "actors/operator_config/settings.hpp"
@@ -21,13 +20,7 @@ class RealSide : public Side {
 
   std::string ns() const override { return box_.ns; }
   ApiResponse send(const ApiRequest& request) override { return box_.client.send(request); }
-  ApiResponse watch(const std::string& path, const std::function<void()>& meanwhile) override {
-    rig::Client watcher(box_.plane.config("admin"));
-    auto response =
-        std::async(std::launch::async, [&] { return watcher.send({.path = path, .timeout = rig::patience}); });
-    while (response.wait_for(200ms) != std::future_status::ready) meanwhile();
-    return response.get();
-  }
+  ApiResponse watch(const std::string& path) override { return send({.path = path, .timeout = rig::patience}); }
   std::string forgotten_version() override { return "1"; }  // A watch cache begins where it first listed.
 
   void eventually(const std::string& what, const std::function<bool()>& holds) override {

@@ -105,6 +105,19 @@ TEST_CASE("compaction expires a list's next page, and spares an open watch") {
   CHECK(calls == 2);
 }
 
+TEST_CASE("a bookmark passes over other resources' changes, on a watch that allows it") {
+  ApiServer server(noon);
+  const auto allowing = open_watch(server, {.path = "/api/v1/secrets?watch=true&allowWatchBookmarks=true"}).watch;
+  const auto plain = open_watch(server, {.path = "/api/v1/secrets?watch=true"}).watch;
+  const Json other = server.create(object_named("ConfigMap", "a"), "test").object;
+  allowing->bookmark();
+  plain->bookmark();
+  const Json event = parse_json(*allowing->next());
+  CHECK(event["type"] == "BOOKMARK");
+  CHECK(contract::version_of(event["object"]) == contract::version_of(other));
+  CHECK(!plain->ready());
+}
+
 TEST_CASE("the controllers say when they have work, and the kubelet reports each fate of a container") {
   ApiServer server(noon);
   Controllers controllers(server);

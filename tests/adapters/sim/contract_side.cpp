@@ -20,11 +20,9 @@ class SimulatedSide : public Side {
   std::string ns() const override { return "test"; }
   ApiResponse send(const ApiRequest& request) override { return sim::serve(server_, request, "test"); }
 
-  ApiResponse watch(const std::string& path, const std::function<void()>& meanwhile) override {
+  ApiResponse watch(const std::string& path) override {
     sim::OpenedWatch opened = sim::open_watch(server_, {.path = path});
     if (!opened.watch) return opened.response;
-    meanwhile();
-    opened.watch->bookmark();
     while (const std::optional<std::string> line = opened.watch->next()) opened.response.body += *line;
     return opened.response;
   }
