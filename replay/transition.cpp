@@ -141,7 +141,7 @@ Author author_of(const Transition& transition) {
 std::optional<OwnWrite> write_behind(const History& history, const Transition& transition) {
   const Record& version = *transition.record;
   std::vector<Fact> candidates;
-  for (const Seq cause : version.causes) candidates.push_back(history.get(cause));
+  if (!version.causes.empty()) candidates.push_back(history.get(version.causes.back()));
   if (candidates.empty()) {
     for (const Fact& woken : history.decisions_after(version))
       candidates.push_back(history.decision_at(woken->object, version.seq));
