@@ -16,7 +16,9 @@ export async function startViewer(reckon, source) {
     child.kill("SIGINT");
     return (await ended)[0];
   };
-  for await (const line of createInterface({ input: child.stdout })) return { url: JSON.parse(line).url, stop };
+  for await (const line of createInterface({ input: child.stdout })) {
+    return { url: JSON.parse(line).url, pid: child.pid, stop };
+  }
   throw new Error(`reckon ui ended with ${await ended}`);
 }
 

@@ -19,12 +19,23 @@ void edit_kind(EngineRig& rig, const char* home) {
   const Key key("WorkspaceKind/lab");
   const Json spec = kind["spec"].with_path("podTemplate.extraEnv", Json::array({variable}));
   rig.cluster.put(key, written_by("kubectl-edit", rig, rig.cluster.get(key).with("spec", spec)));
-  rig.run(3s);
+  // Deciding and writing take time, as on a cluster, so that their marks lie apart.
+  rig.hold_turns = rig.hold_requests = true;
+  rig.run(150ms);
+  rig.hold_turns = false;
+  rig.run(350ms);
+  rig.hold_requests = false;
+  rig.run(700ms);
 }
 
 void start_pod(EngineRig& rig, std::string_view workspace) {
   for (const Key& set : rig.cluster.keys("StatefulSet")) {
-    if (set.name().find(workspace) != std::string_view::npos) samples::start_pod(rig.cluster, set);
+    if (set.name().find(workspace) == std::string_view::npos) continue;
+    samples::observe(rig.cluster, set);
+    const Key pod("Pod", set.ns(), std::string(set.name()) + "-0");
+    if (rig.cluster.get(pod)) rig.cluster.remove(pod);
+    rig.run(1200ms);
+    samples::start_pod(rig.cluster, set);
   }
   rig.run(5s);
 }
