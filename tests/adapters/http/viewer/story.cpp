@@ -31,6 +31,7 @@ void edit_kind(EngineRig& rig, const char* home) {
 void start_pod(EngineRig& rig, std::string_view workspace) {
   for (const Key& set : rig.cluster.keys("StatefulSet")) {
     if (set.name().find(workspace) == std::string_view::npos) continue;
+    rig.cluster.patch(set, written_by("kube-controller-manager", rig, {}));
     samples::observe(rig.cluster, set);
     const Key pod("Pod", set.ns(), std::string(set.name()) + "-0");
     if (rig.cluster.get(pod)) rig.cluster.remove(pod);
