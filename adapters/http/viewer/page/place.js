@@ -15,7 +15,7 @@ import { element } from "./dom.js";
 export const START = { object: "", at: null, tab: "why", span: null, q: "" };
 
 // Browsers refuse a page that rewrites its URL at every frame.
-const REWRITE_DELAY_MS = 150;
+const REWRITE_DELAY_MS = 400;
 
 /** @type {((before: Place) => void)[]} */
 const listeners = [];

@@ -39,9 +39,11 @@ function draw() {
   const isComplete = crowds.want(visible, picture.span, surface.width);
   spots = drawLanes(surface, picture);
   drawAxis(blank(byId("axis")), picture);
-  scroller.setAttribute("aria-busy", String(!isComplete));
-  byId("no-marks").hidden = !isComplete || spots.some(({ x }) => x >= 0 && x <= surface.width);
-  fill(byId("extent"), `${day(picture.span.from)} UTC · ${duration(lengthOf(picture.span))}`);
+  // Writing even the same value would have the browser lay the page out again.
+  if (scroller.getAttribute("aria-busy") !== `${!isComplete}`) scroller.setAttribute("aria-busy", `${!isComplete}`);
+  byId("no-marks").toggleAttribute("hidden", !isComplete || spots.some(({ x }) => x >= 0 && x <= surface.width));
+  const extent = `${day(picture.span.from)} UTC · ${duration(lengthOf(picture.span))}`;
+  if (byId("extent").textContent !== extent) fill(byId("extent"), extent);
 }
 
 export const visibleSpan = () => picture.span;
