@@ -6,7 +6,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, before, describe, it } from "node:test";
-import { openTab, settled, startBrowser, startViewer } from "./rig.js";
+import { PATIENCE_MS, openTab, settled, startBrowser, startViewer } from "./rig.js";
 
 const [reckon, writeStory] = process.argv.slice(2);
 const ADA = "?object=Workspace/team/ada";
@@ -209,7 +209,7 @@ describe("the viewer", () => {
       [[journal, "--port", new URL(viewer.url).port], /in use/],
     ];
     for (const [words, cause] of cases) {
-      const { status, stderr } = spawnSync(reckon, ["ui", ...words], { encoding: "utf8" });
+      const { status, stderr } = spawnSync(reckon, ["ui", ...words], { encoding: "utf8", timeout: PATIENCE_MS });
       assert.equal(status, 2);
       assert.match(stderr, cause);
       assert.equal(stderr.trim().split("\n").length, 1);
