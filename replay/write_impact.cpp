@@ -16,8 +16,9 @@ bool is_cosmetic(const FieldChange& change) {
   const std::string above = change.path.substr(0, dot);
   const std::string parent = above.ends_with(']') ? "item" : above.substr(above.rfind('.') + 1);
   if (parent == "labels" || parent == "annotations" || parent == "data") return false;
+  // The field gets a neighbour, since a parent that is left empty would be judged as a whole.
   const auto in_place = [&](const Json& value) {
-    return Json::object({{parent, Json::object({{change.path.substr(dot + 1), value}})}});
+    return Json::object({{parent, Json::object({{change.path.substr(dot + 1), value}, {"", true}})}});
   };
   return satisfies(in_place(change.before), in_place(change.after), parent, Tolerance{true, true});
 }
