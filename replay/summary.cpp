@@ -4,6 +4,7 @@
 
 #include "actors/common/decision.hpp"
 #include "actors/common/names.hpp"
+#include "actors/engine/shadow.hpp"
 
 namespace reckon {
 namespace {
@@ -48,7 +49,8 @@ std::string summarize(const Record& record) {
   if (record.note["censored"]) return "hidden, since it may hold a Secret's values; see --include-sensitive";
   switch (record.type) {
     case RecordType::start:
-      return "reckon started, build " + record.body["build"].string();
+      return fmt::format("reckon started{}, build {}", is_shadow(record.body["settings"]) ? " a dry run" : "",
+                         record.body["build"].str());
     case RecordType::observation:
     case RecordType::answer:
       return describe_version(record);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "actors/engine/engine.hpp"
+#include "actors/engine/shadow.hpp"
 #include "events/object.hpp"
 #include "events/sensitivity.hpp"
 
@@ -34,8 +35,14 @@ void Engine::on_turn(Turn turn) {
   Actor& actor = roster_[turn.actor];
   const Decision& decision = turn.decision;
   const bool acts = !decision.effects.empty() || !decision.notices.empty();
-  const bool withheld = acts && !ports_.world.leading();
-  const Json note = withheld ? Json::object({{"withheld", true}}) : Json();
+  const bool shadows = is_shadow(options_.settings);
+  std::vector<Effect> performed;
+  if (shadows) performed = shadow_reads(turn);
+  const bool leads = acts && !shadows && ports_.world.leading();
+  const bool withheld = !leads && (performed != decision.effects || !decision.notices.empty());
+  Json note = withheld ? Json::object({{"withheld", true}}) : Json();
+  if (!performed.empty()) note = note.with("provisional", true);
+  if (leads) performed = decision.effects;
   const Fact record = ledger_.append({.type = RecordType::decision,
                                       .object = actor.key,
                                       .causes = std::exchange(actor.deciding_on, {}),
@@ -47,13 +54,11 @@ void Engine::on_turn(Turn turn) {
   const Duration since = actor.deciding_since;
   ports_.telemetry.decided(actor.kind->name, verdict_of(turn), ports_.loop.uptime() - since - turn.took, turn.took);
 
-  if (!withheld) {
-    for (const Effect& effect : decision.effects) {
-      actor.open.push_back(without_body(effect));
-      ++(is_probe(effect.verb) ? open_probes_ : open_requests_);
-    }
+  for (const Effect& effect : performed) {
+    actor.open.push_back(without_body(effect));
+    ++(is_probe(effect.verb) ? open_probes_ : open_requests_);
   }
-  save(actor, decision.memo);
+  save(actor, shadows ? Json() : decision.memo);  // So that a real run on this journal does what was planned.
   set_timer(actor, decision.wake, record->seq);
   send_messages(actor, decision.messages, record->seq);
   actor.deciding = false;
@@ -65,10 +70,10 @@ void Engine::on_turn(Turn turn) {
   actor.paying = 0;
 
   const ActorKind& kind = *actor.kind;
-  if (acts && !withheld) {
-    ledger_.when_synced([this, &kind, record, since, turn = std::move(turn)]() mutable {
+  if (leads || !performed.empty()) {
+    ledger_.when_synced([this, &kind, record, since, turn = std::move(turn), effects = std::move(performed)]() mutable {
       ports_.world.report(*record, turn, kind);
-      for (Effect& effect : turn.decision.effects) perform(turn.actor, std::move(effect), record->seq, since);
+      for (Effect& effect : effects) perform(turn.actor, std::move(effect), record->seq, since);
     });
   } else {
     ports_.world.report(*record, turn, kind);

@@ -5,7 +5,7 @@
 namespace reckon {
 
 Turn Mind::decide(View view) {
-  view.memo = memo_;
+  if (!view.memo) view.memo = memo_;  // A shadow brings its own.
   Turn turn{.actor = id_, .view = std::move(view)};
   turn.decision = step(*kind_, turn.view);
   turn.record_body = Json::object({{"saw", encode_saw(turn.view)}, {"made", encode_made(turn.decision)}});

@@ -1,6 +1,7 @@
 #include "adapters/cli/command.hpp"
 #include "adapters/cli/export_command.hpp"
 #include "adapters/cli/log_command.hpp"
+#include "adapters/cli/plan_command.hpp"
 #include "adapters/cli/render_command.hpp"
 #include "adapters/cli/replay_command.hpp"
 #include "adapters/cli/run_flags.hpp"
@@ -15,13 +16,13 @@ namespace reckon {
 std::vector<Command> all_commands() {
   return {
       describe_run(),  // Deploying.
-      describe_why(),      describe_show(), describe_diff(), describe_stats(),
+      describe_why(),      describe_show(),   describe_diff(), describe_stats(),
       describe_log(),     // Reading a journal.
       describe_ui(),      // Browsing.
       describe_replay(),  // Deciding again.
-      describe_render(),
+      describe_plan(),     describe_render(),
       describe_simulate(),  // Testing.
-      describe_export(),  // Taking it elsewhere.
+      describe_export(),    // Taking it elsewhere.
   };
 }
 

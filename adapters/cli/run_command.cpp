@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "actors/engine/shadow.hpp"
 #include "actors/runtime/caf_workers.hpp"
 #include "adapters/cli/journal_adapter.hpp"
 #include "adapters/cli/stop_signals.hpp"
@@ -18,6 +19,7 @@
 #include "adapters/kube/log.hpp"
 #include "adapters/kube/network.hpp"
 #include "adapters/kube/operator.hpp"
+#include "adapters/kube/read_only.hpp"
 
 namespace reckon {
 namespace {
@@ -42,7 +44,7 @@ std::string host_name() {
 unsigned default_threads() { return std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U); }
 
 std::optional<LeaseOptions> lease_options(const RunOptions& options, const ClusterConfig& cluster, Loop& loop) {
-  if (!options.leader_elect) return std::nullopt;
+  if (!options.leader_elect || options.dry_run) return std::nullopt;
   LeaseOptions lease{.ns = options.lease_namespace.empty() ? cluster.ns : options.lease_namespace,
                      .name = options.lease_name,
                      .identity = fmt::format("{}_{:016x}{:016x}", host_name(), loop.random(), loop.random()),
@@ -63,7 +65,7 @@ std::optional<LeaseOptions> lease_options(const RunOptions& options, const Clust
 // certificate only turns them off.
 std::optional<WebhookOptions> webhook_options(const RunOptions& options) {
   const std::string enabled = variable("ENABLE_WEBHOOKS");
-  if (enabled == "false" || options.webhook_address == "0") return std::nullopt;
+  if (options.dry_run || enabled == "false" || options.webhook_address == "0") return std::nullopt;
   WebhookOptions webhooks{.certificate_folder = options.webhook_certificates};
   if (!options.webhook_address.empty()) webhooks.address = options.webhook_address;
   if (webhooks.certificate_folder.empty())
@@ -83,6 +85,7 @@ class Run {
         cluster_(load_cluster_config(options.kubeconfig, options.context)),
         metrics_(options.lease_name),
         network_(cluster_, metrics_),
+        read_only_(network_.loop(), network_.api()),
         wiring_{.engine = std::move(engine),
                 .lease = lease_options(options, cluster_, network_.loop()),
                 .instance = host_name(),
@@ -100,8 +103,11 @@ class Run {
   }
 
  private:
+  Api& api() { return options_.dry_run ? read_only_ : network_.api(); }
+  Prober& prober() { return options_.dry_run ? read_only_ : network_.prober(); }
+
   void identify_cluster() {
-    cluster_identity(network_.api(), [this](const ClusterIdentity& identity) {
+    cluster_identity(api(), [this](const ClusterIdentity& identity) {
       using State = ClusterIdentity::State;
       if (identity.state == State::refused)
         return fail(fmt::format("{} (credentials from {})", identity.message, cluster_.origin));
@@ -129,8 +135,9 @@ class Run {
     }
     wiring_.digest_key = journal_->digest_key();
     workers_ = make_caf_workers(network_.loop(), options_.threads != 0 ? options_.threads : default_threads());
-    operator_.emplace(wiring_, OperatorPorts{network_.loop(), network_.api(), network_.prober(),
-                                             port_.emplace(*journal_), *workers_, metrics_});
+    if (options_.dry_run) shadow_workers_ = make_shadow_workers(*workers_);
+    operator_.emplace(wiring_, OperatorPorts{network_.loop(), api(), prober(), port_.emplace(*journal_),
+                                             options_.dry_run ? *shadow_workers_ : *workers_, metrics_});
     serve_webhooks();
     log::info("reckon is running",
               {{"build", wiring_.engine.build}, {"server", cluster_.server}, {"journal", options_.data_dir}});
@@ -202,6 +209,7 @@ class Run {
   ClusterConfig cluster_;
   Metrics metrics_;
   Network network_;
+  ReadOnly read_only_;
   OperatorOptions wiring_;
   DataDirectory directory_;
   StatusServers status_;
@@ -209,6 +217,7 @@ class Run {
   std::optional<Journal> journal_;
   std::optional<JournalAdapter> port_;
   std::unique_ptr<Workers> workers_;
+  std::unique_ptr<Workers> shadow_workers_;
   std::optional<Operator> operator_;
   std::optional<OperatorLookup> lookup_;
   std::optional<WebhookServer> webhooks_;
@@ -226,6 +235,10 @@ void run_command(const RunOptions& flags, std::string_view build) {
   check_reference_rules(options, engine.settings);
   JournalOptions retention{.retain_size = size_flag("--retain-size", options.retain_size, minimum_retain_size),
                            .retain_for = duration_flag("--retain-for", options.retain_for)};
+  if (options.dry_run) {
+    engine.settings = engine.settings.with(dry_run_setting, true);
+    log::info("this is a dry run: no writes, Events, Lease, probes or webhooks; `reckon plan` lists what is withheld");
+  }
   StopSignals::block();
   Run(options, std::move(engine), std::move(retention)).run();
 }

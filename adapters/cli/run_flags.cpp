@@ -37,6 +37,7 @@ std::vector<Flag> cluster_flags(RunOptions& options) {
 
 std::vector<Flag> replica_flags(RunOptions& options) {
   return {
+      {"--dry-run", &options.dry_run, "", "Write nothing, hold no Lease and serve no webhooks; see `reckon plan`"},
       {"--leader-elect", &options.leader_elect, "", "Write only while holding a Lease"},
       {"--leader-election-id", &options.lease_name, "NAME", "The Lease; use the old controller's to take over from it"},
       {"--leader-election-namespace", &options.lease_namespace, "NAME", "The Lease's namespace; by default our own"},

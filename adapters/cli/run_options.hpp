@@ -25,6 +25,7 @@ struct RunOptions {
   std::string webhook_address;  // Empty if the flag was not given.
   std::string webhook_certificates;
 
+  bool dry_run = false;
   bool leader_elect = false;
   std::string lease_name = "reckon";
   std::string lease_namespace;

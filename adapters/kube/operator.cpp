@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actors/engine/shadow.hpp"
 #include "adapters/kube/log.hpp"
 #include "events/lookup.hpp"
 
@@ -143,7 +144,9 @@ void Operator::on_refused(const Watched& watched, const std::string& message) {
   options_.on_fatal(message);
 }
 
-bool Operator::leading() const { return !options_.lease || (lease_ && lease_->leading()); }
+bool Operator::leading() const {
+  return !is_shadow(options_.engine.settings) && (!options_.lease || (lease_ && lease_->leading()));
+}
 
 void Operator::perform(const Effect& effect, Done done) {
   if (is_probe(effect.verb)) {

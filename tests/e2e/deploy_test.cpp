@@ -161,6 +161,42 @@ TEST_CASE("every overlay is accepted, and its pod passes the restricted Pod Secu
   }
 }
 
+TEST_CASE("a shadow that may only read plans the children of a new Workspace, and writes nothing", "[deploy][shadow]") {
+  Cluster cluster;
+  const Items objects = render("deploy/overlays/shadow");
+  cluster.install(objects);
+  for (const Json& object : objects) {
+    for (const Json& rule : object["rules"].items()) CHECK(rule["verbs"] == Json::array({"get", "list", "watch"}));
+  }
+  const Folder mount;
+  const std::string path = cluster.client.path({"ServiceAccount", "reckon-shadow", "reckon"}, "token");
+  write_file(mount / "token", cluster.client.call("POST", path, R"({"spec": {}})"_json).get("status.token").string());
+  OperatorOptions options =
+      as_in_pod(the(objects, "Deployment").get("spec.template.spec.containers").at(0), cluster.plane, mount);
+  options.flags.emplace_back("--leader-elect");
+  Sandbox box(cluster.plane);
+  Operator reckon(cluster.plane, options);
+  box.client.apply(box.kind());
+  box.client.apply(box.workspace("ada"));
+
+  eventually("the plan has its children", [&] {
+    const std::string plan = output_of({reckon_binary(), "plan", reckon.data_dir(), "ws/ada"});
+    for (const std::string kind : {"ServiceAccount", "StatefulSet", "Service", "VirtualService"}) {
+      if (plan.find("create " + kind + " ") == std::string::npos) throw TransientError(plan);
+    }
+    return true;
+  });
+  CHECK(reckon.stop() == 0);
+  CHECK_THAT(reckon.log(), Contains("this is a dry run") && !Contains("not sent"));
+  const std::vector<Request> requests = cluster.plane.requests();
+  CHECK_FALSE(requests.empty());
+  for (const Request& request : requests) {
+    INFO(describe({request}));
+    CHECK((!request.is_write() && request.code != 403 && request.resource != "leases"));
+  }
+  CHECK(reckon.replay().status == 0);
+}
+
 TEST_CASE("every alert has a section in the manual", "[deploy]") {
   const std::string manual = read_file(source_path("docs/alerts.md"));
   const Json rules = the(render("deploy/overlays/kubeflow"), "PrometheusRule").get("spec.groups").at(0)["rules"];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/engine/shadow.hpp"
 #include "actors/engine/step.hpp"
 #include "events/merge_patch.hpp"
 
@@ -18,7 +19,11 @@ EngineRig::EngineRig(const std::vector<const System*>& systems) : options{.syste
 }
 
 void EngineRig::start() {
-  engine_ = std::make_unique<Engine>(options, EnginePorts{loop, journal, *this, *this, telemetry_});
+  const std::shared_ptr<Workers> shadow = is_shadow(options.settings) ? make_shadow_workers(*this) : nullptr;
+  Workers* workers = shadow ? shadow.get() : this;
+  engine_ = std::make_unique<Engine>(options, EnginePorts{loop, journal, *workers, *this, telemetry_});
+  // Turns pass through the shadow's workers, so the callback keeps them alive.
+  if (shadow) on_turn_ = [shadow, pass = on_turn_](Turn turn) { pass(std::move(turn)); };
   for (const System* system : options.systems) {
     for (Feed* feed : engine_->feeds_of(*system)) {
       const auto is_its = [&](const Watch& watch) { return watch.feed == feed; };
