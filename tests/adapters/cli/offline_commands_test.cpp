@@ -30,13 +30,13 @@ std::string replaced(std::string text, std::string_view part, std::string_view b
 }
 
 struct Terminal {
-  int render(const RenderFlags& flags) {
+  int run(const RenderFlags& flags) {
     return render_command(
         flags, [](const char*) { return nullptr; }, console);
   }
   int render(const std::string& text) {
     std::ofstream(folder.path(), std::ios::binary) << text;
-    return render({.files = {folder.path()}});
+    return run({.files = {folder.path()}});
   }
   Json printed() const { return parse_yaml_documents(out.str(), "output"); }
 
@@ -54,10 +54,10 @@ TEST_CASE_METHOD(Terminal, "render makes something of each system's examples, th
       {"examples/tinkerbell/install.yaml", "Job", "spec.tasks"},
   }));
   CAPTURE(examples, errors.str());
-  CHECK(render({.files = {examples}}) == 0);
+  CHECK(run({.files = {examples}}) == 0);
   CHECK_FALSE(printed().find("kind", kind).get(path).empty());
   Terminal again;
-  again.render({.files = {examples}, .json = true});
+  again.run({.files = {examples}, .json = true});
   CHECK(parse_json(again.out.str())["items"] == printed());
 }
 
