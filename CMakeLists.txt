@@ -24,7 +24,6 @@ include(Dependencies)
 include(Embed)
 include(Sanitizers)
 include(Layers)
-include(Manifests)
 
 reckon_layer(events FOLDERS events PUBLIC fmt::fmt PRIVATE simdjson::simdjson nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::xxhash yaml-cpp)
 reckon_layer(store FOLDERS store PUBLIC reckon_events PRIVATE rocksdb zstd PkgConfig::xxhash)
@@ -41,7 +40,7 @@ reckon_layer(http FOLDERS adapters/http EXCLUDE adapters/http/viewer PUBLIC reck
 reckon_layer(viewer FOLDERS adapters/http/viewer PUBLIC reckon_http reckon_replay)
 reckon_embed(reckon_viewer viewer_page FOLDER adapters/http/viewer/page PATTERNS *.html *.css *.js *.svg)
 reckon_layer(sim FOLDERS adapters/sim PUBLIC reckon_kube reckon_replay)
-reckon_embed_crds(${PROJECT_BINARY_DIR}/layers/sim/generated/crds.hpp)
+reckon_embed(reckon_sim crds FOLDER deploy/crds PATTERNS *.yaml)
 reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_viewer reckon_sim reckon_runtime
              PRIVATE nlohmann_json::nlohmann_json)
 

@@ -2,8 +2,8 @@
 #include <deque>
 
 #include "adapters/sim/cluster/schema.hpp"
+#include "embedded/crds.hpp"
 #include "events/yaml.hpp"
-#include "generated/crds.hpp"
 
 namespace reckon::sim {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 class CustomSchemas {
  public:
   CustomSchemas() : anything_(&root(Json().with("x-kubernetes-preserve-unknown-fields", true))) {
-    for (const std::string_view manifest : crd_manifests) {
-      for (const Json& document : parse_yaml_documents(manifest, "deploy/crds")) {
+    for (const auto& [file, manifest] : embedded::crds()) {
+      for (const Json& document : parse_yaml_documents(manifest, file)) {
         for (const Json& definition : document["items"].or_else(Json::array({document})).items()) add(definition);
       }
     }

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "actors/common/names.hpp"
-#include "events/intake.hpp"
+#include "actors/common/stamp.hpp"
 #include "events/object.hpp"
 
 namespace reckon::sim {
@@ -184,8 +184,8 @@ bool clear_obstacles(Stage& stage, const Workloads& workloads, bool has_rested) 
   ApiServer& server = stage.server;
   const bool may_have_forgotten = has_rested && (stage.is_contested() || stage.faults.has(Fault::lost_journal));
   const auto is_obstacle = [&](const Json& object) {
-    return is_squatter(object) ||
-           (may_have_forgotten && !object.get("metadata.labels") && annotation(object, stamp_annotation));
+    const bool is_stripped = !object.get("metadata.labels") && !Stamp(object).keys_set("metadata.labels").empty();
+    return is_squatter(object) || (may_have_forgotten && is_stripped);
   };
   Items obstacles = server.list("Pod", team);
   std::erase_if(obstacles, [&](const Json& pod) { return !keeps_deleted_claim(server, pod); });
