@@ -13,9 +13,9 @@ struct Snapshot {
   Key object;
   Key owner;  // Whose knowledge this is: the object itself, unless it is a child. Empty if there is none.
   Seq at{};
-  Instant time{};  // Of the record at `at`.
-  Fact version;    // The object's latest observation or deletion; null if it had not been seen.
-  Fact decision;   // The owner's latest; null if there was none. The rest is what that decision saw.
+  Instant time{};              // Of the record at `at`.
+  Fact version;                // The object's latest observation or deletion; null if it had not been seen.
+  Fact decision;               // The owner's latest; null if there was none. The rest is what that decision saw.
   std::vector<Fact> objects;   // Observations of other objects: children, pods, Events, and a child's owner.
   std::vector<Fact> messages;  // What it was told of the objects that it depends on.
   Json users;                  // What its own users had declared, as {counter: count}.

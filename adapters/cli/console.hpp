@@ -25,7 +25,7 @@ class Console {
   std::string paint(std::string_view text, Style style = Style::plain) const;
 
   void line(std::string_view painted = {});
-  void json(const Json& value);  // On one line.
+  void json(const Json& value);      // On one line.
   void warn(std::string_view text);  // "reckon: TEXT" on standard error.
   bool is_open() const;              // False once a write has failed, as when the reader of a pipe has gone.
 

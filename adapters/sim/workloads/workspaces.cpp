@@ -26,7 +26,8 @@ Json image_options(Random& random) {
   const Json redirect = random.one_in(2) ? Json::object({{"to", "new"}}) : Json();
   const std::string_view image = random.pick({"lab:2", "lab:3"});
   return Json::array({image_option("old", "lab:1", 8888).with("redirect", redirect),
-                      image_option("new", image, random.one_in(2) ? 8888 : 8080), image_option("bad", "lab:broken", 8888)});
+                      image_option("new", image, random.one_in(2) ? 8888 : 8080),
+                      image_option("bad", "lab:broken", 8888)});
 }
 
 Json cluster_roles(Random& random) {
@@ -140,7 +141,8 @@ class WorkspacesWorkload final : public Workload {
                                      option("large", Json().with_path("resources.requests.cpu", "2"))}));
     pod = pod.with_path("options.imageConfig.values", image_options(random));
     pod = pod.with_path("serviceAccount.clusterRoles", cluster_roles(random));
-    return sim::create(server_, "WorkspaceKind", "lab", Json().with("spec", Json::object({{"spawner", spawner}, {"podTemplate", pod}})));
+    return sim::create(server_, "WorkspaceKind", "lab",
+                       Json().with("spec", Json::object({{"spawner", spawner}, {"podTemplate", pod}})));
   }
 
   std::string edit_kind(Random& random) {
