@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "actors/common/absence.hpp"
 #include "actors/common/plan.hpp"
 #include "actors/devworkspace_access/shared_role.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
@@ -65,7 +66,9 @@ class Keeper {
     plan_.answer(Json::object());
     tell_granted();
     const bool is_last = !declared_.leaving.empty() && !declared_.any_staying;
-    if (is_last ? remove_all() : keep_all()) tell_released();
+    bool all_known = true;
+    for (const Child& binding : bindings_) all_known = is_accounted_for(binding) && all_known;
+    if ((is_last ? remove_all() : keep_all()) && all_known) tell_released();
     if (!problem_.empty()) plan_.answer(Json::object({{"problem", problem_}}));
     plan_.because(is_last
                       ? "the namespace's last DevWorkspace is going"
@@ -82,6 +85,18 @@ class Keeper {
       return fact->type == RecordType::answer && fact->topic == source.id && fact->object.name() == child.name;
     });
     return read != view_.outcomes.end() ? *read : nullptr;
+  }
+
+  // A binding that has left the watch may only have lost its label, and still name an account that is leaving.
+  bool is_accounted_for(const Child& binding) {
+    const Source& source = *binding.kind->source;
+    const bool found = find(binding) != nullptr;
+    if (!found && plan_.recall(binding.name)) {
+      if (declared_.leaving.empty()) return true;
+      if (!is_surely_absent(view_, plan_, source, {source.resource.kind, view_.key.ns(), binding.name})) return false;
+    }
+    plan_.remember(binding.name, found ? Json(true) : Json());
+    return true;
   }
 
   Items subjects_of(const Child& binding) const {

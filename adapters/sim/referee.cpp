@@ -150,7 +150,7 @@ void Referee::on_change(const Change& change) {
 void Referee::check_owner(const Change& change) const {
   const Json subject = landing_->subject();
   for (Json object = change.before; object && subject; object = live_owner(stage_.server, object)) {
-    if (object_uid(object) == object_uid(subject)) return;
+    if (object_uid(object) == object_uid(subject) || is_controlled_by(object, subject)) return;
   }
   const bool has_owner = !live_owner(stage_.server, change.before).is_null();
   if (!has_owner && !is_squatter(change.before) && landing_->decision().object != change.key) return;

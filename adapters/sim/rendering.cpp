@@ -117,8 +117,9 @@ class Renderer {
         !field.empty())
       throw manifest.error(field, fmt::format("a {} has no field {}", key.kind(), field));
     // The state of a pod or a claim is an input; that of a custom resource is what is asked for.
-    if (given["status"] && !is_custom)
-      server.patch(key, Json().with("status", given["status"]), user_manager, "status");
+    const Json bound = key.kind() == "PersistentVolumeClaim" ? Json().with("phase", "Bound") : Json();
+    if (const Json status = given["status"].unless_empty().or_else(bound); status && !is_custom)
+      server.patch(key, Json().with("status", status), user_manager, "status");
   }
 
   void operate() {

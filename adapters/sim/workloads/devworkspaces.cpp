@@ -115,7 +115,7 @@ class DevWorkspacesWorkload final : public Workload {
       if (!was_bound && workspace.get("status.phase") == "Running")
         throw Violation(rule::same_end, fmt::format("the account of {} is not bound", key_of(workspace).text()));
     }
-    if (!bound.empty() && !stage_.is_contested())
+    if (!bound.empty() && !stage_.is_contested() && !stage_.faults.has(Fault::lost_journal))
       throw Violation(rule::same_end, fmt::format("the account {} is still bound", *bound.begin()));
   }
 

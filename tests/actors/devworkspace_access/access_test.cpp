@@ -124,6 +124,21 @@ TEST_CASE("an account that two workspaces share stays bound until both have gone
   CHECK(team.rig.cluster.get(role()));
 }
 
+TEST_CASE("an account is unbound even if the binding has just lost its label") {
+  const bool is_last = GENERATE(false, true);
+  Team team(false);
+  team.join("a", "a-sa");
+  if (!is_last) team.join("b", "b-sa");
+  const Key binding = team.rig.cluster.only("RoleBinding");
+  team.rig.stop();
+  team.rig.cluster.patch(binding, R"({"metadata": {"labels": null}})"_json);
+  team.rig.cluster.remove(user("a"));
+  team.rig.start();
+  team.rig.run(10s);
+  CHECK_FALSE(team.rig.cluster.get(user("a")));
+  CHECK(team.subjects(binding) == (is_last ? Names{} : Names{"b-sa"}));
+}
+
 TEST_CASE("the last workspaces take the Role and the bindings along, and a later one gets them again") {
   const bool openshift = GENERATE(false, true);
   Team team(openshift);

@@ -48,7 +48,7 @@ struct Terminal {
 TEST_CASE_METHOD(Terminal, "render makes something of each system's examples, the same each time") {
   const auto [examples, kind, path] = GENERATE(table<std::string, std::string, std::string>({
       {"examples", "StatefulSet", "spec.template.spec.containers"},
-      {"examples/devworkspaces", "Deployment", "spec.template.spec.initContainers"},
+      {"examples/devworkspaces", "Deployment", "spec.template.spec.volumes"},
       {"examples/tensorboards", "Service", "spec.ports"},
       {"examples/tinkerbell/install.yaml", "Workflow", "status.tasks"},
       {"examples/tinkerbell/install.yaml", "Job", "spec.tasks"},
