@@ -40,6 +40,7 @@ std::string failure_in(const Json& status) {
   }
   const Json conditions = status["conditions"];
   const std::string_view state = conditions.at(conditions.size() - 1)["deploymentState"].str();
+  if (state.ends_with(" is not bound yet")) return {};  // Nothing binds a claim here.
   return std::string(state.find(' ') != std::string_view::npos ? state : "");
 }
 
