@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/common/refusal.hpp"
 #include "actors/common/stamp.hpp"
 #include "actors/workflow/bmc_job.hpp"
 #include "actors/workflow/boot.hpp"
@@ -14,6 +15,7 @@ namespace reckon::workflow {
 namespace {
 
 constexpr Duration first_wait = 500ms;
+constexpr Duration first_wait_after_refusal = 5s;
 constexpr Duration longest_wait = 5min;
 constexpr std::int64_t quiet_failures = 3;  // Of reads that got no verdict, as after a restart.
 
@@ -58,6 +60,46 @@ std::string safe_error(workflow_template::Inputs inputs, const References& refer
                       : safe + " (with Secrets' values hidden)";
 }
 
+Instant next_try(const View& view, Duration first, std::int64_t failures) {
+  const Duration wait = first * (std::int64_t{1} << std::min<std::int64_t>(failures, 20));
+  return view.now + std::min(wait, longest_wait);
+}
+
+// A time that is too far ahead means that the clock went back.
+bool must_wait(Draft& draft, const Json& notes) {
+  const Instant retry_at = from_unix_micros(notes["retryAt"].integer());
+  if (retry_at <= draft.view.now || retry_at > draft.view.now + longest_wait) return false;
+  draft.plan.wake_by(retry_at);
+  return true;
+}
+
+// What is too large for etcd comes back as a 500. Only its message tells, which a marked Workflow is not shown.
+bool refuses_status(const View& view, const Outcome& outcome) {
+  if (outcome.verb != Verb::patch_status) return false;
+  const auto says = [&](std::string_view words) { return outcome.message.find(words) != std::string::npos; };
+  return is_refusal(outcome) ||
+         (outcome.code == 500 && (says("too large") || says("larger than max") || holds_secrets(view.object())));
+}
+
+// After a refusal, the status holds only its cause, until `basis` changes or it is time to try again. Returns whether
+// a refusal stands.
+bool report_refusal(Draft& draft, const Json& basis) {
+  Json last = draft.plan.recall("refused");
+  if (last && last["basis"] != digest(basis)) last = {};
+  const std::optional<Result> result = draft.view.result("status");
+  if (!last["cause"] && result && refuses_status(draft.view, result->outcome)) {
+    const std::int64_t failures = last["failures"].integer();
+    last = Json::object({{"basis", digest(basis)},
+                         {"cause", abridged(result->outcome.message, 500)},
+                         {"failures", failures + 1},
+                         {"retryAt", unix_micros(next_try(draft.view, first_wait_after_refusal, failures))}});
+  }
+  const bool stands = last["cause"] && must_wait(draft, last);
+  draft.plan.remember("refused", stands ? last : last.with("cause", {}).unless_empty());
+  if (stands) report_failure(draft, "The API server refuses the rendered status: " + last["cause"].string());
+  return stands;
+}
+
 // When the references are read again. The memo has what the last try was based on, and the status that came of it.
 class Pace {
  public:
@@ -69,18 +111,14 @@ class Pace {
 
   bool is_due() {
     if (last_["status"] != digest(draft_.status)) return true;
-    if (!last_["retryAt"]) return false;
-    const Instant retry_at = from_unix_micros(last_["retryAt"].integer());
-    if (retry_at <= draft_.view.now || retry_at > draft_.view.now + longest_wait) return true;
-    draft_.plan.wake_by(retry_at);
-    return false;
+    return last_["retryAt"] && !must_wait(draft_, last_);
   }
 
   void succeeded() { remember({}); }
+  void forget() { draft_.plan.remember("tried", {}); }
 
   void failed() {
-    const Duration wait = first_wait * (std::int64_t{1} << std::min<std::int64_t>(failures(), 20));
-    const Instant retry_at = draft_.view.now + std::min(wait, longest_wait);
+    const Instant retry_at = next_try(draft_.view, first_wait, failures());
     draft_.plan.wake_by(retry_at);
     remember(Json::object({{"failures", failures() + 1}, {"retryAt", unix_micros(retry_at)}}));
   }
@@ -115,12 +153,14 @@ bool render_with(Draft& draft, const Json& text, const Json& hardware, const Ref
 }
 
 void render_with_references(Draft& draft, const Json& text, const Json& hardware) {
+  const Json basis = Json::array({draft.spec, text, hardware, draft.view.start->body["settings"]});
+  if (report_refusal(draft, basis)) return;
   const References references = references_of(draft.view, hardware);
   if (references.lookups.empty()) {
     render_with(draft, text, hardware, references);
     return;
   }
-  Pace pace(draft, Json::array({draft.spec, text, hardware, draft.view.start->body["settings"]}));
+  Pace pace(draft, basis);
   if (!references.answered) {
     if (!pace.is_due()) return draft.plan.because("nothing has changed since it last read its Hardware's references");
     for (const Effect& lookup : references.lookups) draft.plan.probe(lookup);
@@ -133,7 +173,7 @@ void render_with_references(Draft& draft, const Json& text, const Json& hardware
   } else if (!render_with(draft, text, hardware, references)) {
     pace.failed();
   } else if (references.has_secrets && !holds_secrets(draft.view.object())) {
-    forget_rendering(draft.plan);  // Once it is marked, they are read again.
+    pace.forget();  // Once it is marked, they are read again.
   } else {
     pace.succeeded();
   }
@@ -165,6 +205,9 @@ void render(Draft& draft) {
     render_with_references(draft, found->body.get("spec.data"), hardware);
 }
 
-void forget_rendering(Plan& plan) { plan.remember("tried", {}); }
+void forget_rendering(Plan& plan) {
+  plan.remember("tried", {});
+  plan.remember("refused", {});
+}
 
 }  // namespace reckon::workflow

@@ -46,9 +46,16 @@ void hand_over(Draft& draft) {
   }
 }
 
+Json first_action(const Json& status) {
+  for (const Json& task : status["tasks"].items()) {
+    if (!task["actions"].empty()) return task["actions"].at(0);
+  }
+  return {};
+}
+
 // The action's own start time is the machine's, which may be anything.
 void start_clock(Draft& draft) {
-  if (!draft.status["tasks"].at(0)["actions"].at(0)["executionStart"]) return;
+  if (!first_action(draft.status)["executionStart"]) return;
   const std::chrono::seconds timeout(
       std::clamp<std::int64_t>(draft.status["globalTimeout"].integer(), 0, longest_timeout_seconds));
   draft.set("globalExecutionStop", format_time(std::chrono::ceil<std::chrono::seconds>(draft.view.now) + timeout));

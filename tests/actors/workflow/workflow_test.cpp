@@ -57,6 +57,38 @@ TEST_CASE("a Workflow names what it lacks, once, and is rendered when that is th
   CHECK(story.state() == "PENDING");
 }
 
+TEST_CASE("a rendered status that the server refuses is reported, and tried again") {
+  const int code = GENERATE(413, 422, 500);
+  const bool edited = GENERATE(false, true);
+  CAPTURE(code, edited);
+  WorkflowStory story;
+  story.cluster.refuse = [code](const Effect& effect) {
+    return effect.body.get("status.tasks") ? std::optional(Outcome{.code = code, .message = "request is too large"})
+                                           : std::nullopt;
+  };
+  story.settle();
+  CHECK(story.state().empty());
+  CHECK(story.status()["templateRendering"] == "failed");
+  CHECK_THAT(message_of(story.status(), rendered_condition), Contains("too large"));
+  const std::string version = story.cluster.version();
+  CHECK(story.wait(1h).size() < 50);
+  CHECK(story.cluster.version() == version);
+
+  story.cluster.refuse = {};
+  if (edited) story.cluster.put(template_key, template_with("shorter"));
+  story.wait(edited ? 5s : 300s);
+  CHECK(story.state() == "PENDING");
+  CHECK_FALSE(story.memo);
+}
+
+TEST_CASE("a passing failure of the server is no refusal") {
+  WorkflowStory story;
+  story.decide();
+  story.fail({.code = 500, .message = "leader changed"});
+  story.settle();
+  CHECK(story.state() == "PENDING");
+}
+
 TEST_CASE("a disabled Workflow gets its agent and nothing else") {
   WorkflowStory story(netboot);
   story.cluster.patch(story.key, Json().with_path("spec.disabled", true));
@@ -98,6 +130,16 @@ TEST_CASE("the global timeout runs on our clock from the first action") {
     story.wait(1h);
     CHECK(story.state() == "FAILED");
   }
+}
+
+TEST_CASE("the global timeout also runs when the first task has no actions") {
+  WorkflowStory story;
+  story.cluster.put(template_key, Json().with_path("spec.data", R"({name: install, global_timeout: 60, tasks: [
+      {name: first, worker: one}, {name: second, worker: one, actions: [{name: boot, image: boot}]}]})"));
+  story.settle();
+  report(story.cluster, 1, "RUNNING");
+  story.wait(61s);
+  CHECK(story.state() == "TIMEOUT");
 }
 
 TEST_CASE("a machine's power is cycled once, wherever reckon crashes") {
