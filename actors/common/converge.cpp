@@ -168,6 +168,7 @@ class Convergence {
   }
 
   void report_occupant() {
+    slot_.note("occupied", true);
     slot_.fail(fmt::format("{} {} exists and belongs to someone else; remove or rename it", source_.resource.kind,
                            child_.name),
                longest_wait_for_name);
@@ -188,6 +189,10 @@ class Convergence {
     state_.name = fact->object.name();
     state_.live = live;
     slot_.note("name", state_.name);
+    if (slot_.note("occupied")) {  // Another replica has since made it, so no answer has cleared that problem.
+      slot_.note("occupied", {});
+      slot_.settle();
+    }
     const bool same_wish = slot_.note("wanted") == wanted_;
     if (same_wish && slot_.note("had") == footprint(live)) return rest();
 
@@ -213,9 +218,11 @@ class Convergence {
     if (awaits_sources(stamp)) return;
     // With no memo, what differs from our own stamped wish may be a webhook's doing. The answer will tell, and until
     // then the owner's status must not call the child outdated.
-    state_.current = !same_wish && stamp.wanted() == wanted_ && slot_.problem().empty();
+    // Nor must a fresh stamp turn that write into a change.
+    const bool may_be_in_vain = !same_wish && stamp.wanted() == wanted_;
+    state_.current = may_be_in_vain && slot_.problem().empty();
     slot_.note("sent", wanted_);
-    slot_.change(Verb::patch, source_, fact, merge_patch_between(live, stamped(target)));
+    slot_.change(Verb::patch, source_, fact, merge_patch_between(live, may_be_in_vain ? target : stamped(target)));
   }
 
   void rest() {

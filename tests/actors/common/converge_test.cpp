@@ -137,9 +137,14 @@ TEST_CASE_METHOD(Toy, "a webhook that rewrites our value causes no loop, and one
 TEST_CASE_METHOD(Toy, "a child that a webhook rewrote stays current while a new leader finds that out") {
   cluster.mutate = [](const Key&, const Json& object) { return object.with_path("spec.colour", "blue"); };
   settle();
+  want(R"({"unrelated": true})");
+  settle();
+  const Json before = cluster.get(part);
   restart();
   CHECK(decide().effects.size() == 1);
   CHECK(says("current") == true);
+  succeed();
+  CHECK(annotation(cluster.get(part), stamp_annotation) == annotation(before, stamp_annotation));
 }
 
 TEST_CASE_METHOD(Toy, "a child that has lost its label does not outlive the wish for it") {
@@ -247,6 +252,19 @@ TEST_CASE_METHOD(Toy, "a fixed name that is taken is reported, never overwritten
   cluster.remove(part);
   wait(20s);
   CHECK(is_controlled_by(cluster.get(part), object()));
+  CHECK(says("problem") == "");
+}
+
+TEST_CASE_METHOD(Toy, "a name that was taken is no longer reported once another replica has made the child") {
+  cluster.put(part, R"({"metadata": {"labels": {"ours": "yes"}}})"_json);
+  settle();
+  REQUIRE_THAT(says("problem").string(), Contains("someone else"));
+  const Json standby = memo;
+  cluster.remove(part);
+  wait(1min);
+  cluster.patch(part, R"({"spec": {"size": 2}})"_json);
+  memo = standby;
+  decide();
   CHECK(says("problem") == "");
 }
 
