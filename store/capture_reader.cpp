@@ -35,7 +35,8 @@ class Parser {
   Parser(std::string name, const capture::Limits& limits) : name_(std::move(name)), limits_(limits) {}
 
   void feed(std::string_view text) {
-    if ((text_bytes_ += text.size()) > limits_.text_bytes)
+    text_bytes_ += text.size();
+    if (text_bytes_ > limits_.text_bytes)
       refuse(fmt::format("the capture has more than the limit of {} bytes of text", limits_.text_bytes));
     while (!text.empty()) {
       const std::size_t end = std::min(text.find('\n'), text.size());
@@ -89,7 +90,7 @@ class Parser {
     if (const std::string_view text = content(); !text.empty()) {
       take(text);
       last_whole_line_ = line_number_;
-    } else if ((blank_bytes_ += line_.size() + 1) > limits_.line_bytes) {
+    } else if (blank_bytes_ += line_.size() + 1; blank_bytes_ > limits_.line_bytes) {
       refuse(fmt::format("the blank lines exceed the limit of {} bytes", limits_.line_bytes));
     }
     line_.clear();

@@ -109,7 +109,8 @@ std::vector<std::string> JournalReader::kinds() const {
   for (std::string name = first_name_from(*archive_, ""); !name.empty();) {
     kinds.emplace_back(spelled(*archive_, name).kind());
     const std::size_t slash = name.find('/');
-    name = first_name_from(*archive_, slash == std::string::npos ? name + '\1' : past_all_under(name.substr(0, slash)));
+    const std::string from = slash == std::string::npos ? name + '\1' : past_all_under(name.substr(0, slash));
+    name = first_name_from(*archive_, from);
   }
   return kinds;
 }

@@ -23,7 +23,7 @@ Json recorded_uid(const Json& status, const std::string& name) {
   return entry["existingJobDeleted"].boolean() ? entry["uid"].unless_empty() : Json();
 }
 
-Fact job_named(const View& view, const std::string& name) { return view.observed(sources().jobs, view.key.ns(), name); }
+Fact job_named(const View& view, std::string_view name) { return view.observed(sources().jobs, view.key.ns(), name); }
 
 // Until the status has it, the memo holds the uid; or "", once a create may have left.
 Json remembered_uid(const Plan& plan, const std::string& name) { return plan.recall("job")[name]; }
@@ -49,13 +49,17 @@ bool has_looked(Draft& draft, std::string_view name) {
   const Source& jobs = sources().jobs;
   const Key job(jobs.resource.kind, draft.view.key.ns(), name);
   // If both reads failed, as at a restart, the back-off of the Workflow's paces them.
-  const std::optional<Result> result = draft.plan.subject_was_read() ? draft.view.result("look") : std::nullopt;
+  // If either has moved on meanwhile, as under another leader, the answers are to an older question.
+  const Fact seen = job_named(draft.view, job.name());
+  const std::string slot =
+      fmt::format("look/{}/{}", draft.view.subject->note["version"].str(), seen ? object_uid(seen->body) : "");
+  const std::optional<Result> result = draft.plan.subject_was_read() ? draft.view.result(slot) : std::nullopt;
   if (result && !result->outcome.ok() && result->outcome.code != 404) {
     draft.plan.wake_by(draft.view.now + wait_after_failed_look);
   } else if (result && result->outcome.target == job) {
     return true;
   } else if (draft.plan.read_subject()) {
-    draft.plan.probe({.slot = "look", .verb = Verb::read, .source = std::string(jobs.id), .target = job});
+    draft.plan.probe({.slot = slot, .verb = Verb::read, .source = std::string(jobs.id), .target = job});
   }
   draft.plan.because(fmt::format("it and the Job {} are read live, before anything is done about that", name));
   return false;

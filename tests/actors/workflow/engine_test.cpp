@@ -192,5 +192,23 @@ TEST_CASE("a Workflow fails for a missing Hardware only once that has been read 
   CHECK(site.status()["state"] == (exists ? "PENDING" : "FAILED"));
 }
 
+TEST_CASE("a Job that another leader made after it was looked for has not been deleted") {
+  const Key job("Job.bmc.tinkerbell.org/metal/netboot-a");
+  Site site;
+  site.start();
+  site.run();
+  site.held_sources = {sources().jobs.id};
+  site.hold_answers = true;
+  furnish(site.cluster, workflow_with(R"({"bootMode": "netboot"})").with_path("status.state", "PREPARING"));
+  site.run();
+  const Json made = site.cluster.put(job, Json::object());
+  const Json entry = Json::object({{"uid", object_uid(made)}, {"existingJobDeleted", true}});
+  site.cluster.patch(workflow_key, Json().with_path("status.bootOptions.jobs.netboot-a", entry));
+  site.run();
+  site.hold_answers = false;
+  site.run(1min);
+  CHECK(site.status()["state"] == "PREPARING");
+}
+
 }  // namespace
 }  // namespace reckon::workflow
