@@ -92,6 +92,15 @@ std::vector<Key> keys_matching(const JournalReader& source, const std::string& k
   return found;
 }
 
+std::vector<Key> objects_matching(const JournalReader& source, const std::vector<std::string>& kinds,
+                                  const Wanted& wanted) {
+  std::vector<Key> found;
+  for (const std::string& kind : kinds) {
+    for (Key& key : keys_matching(source, kind, wanted)) found.push_back(std::move(key));
+  }
+  return found;
+}
+
 std::vector<std::string> texts_of(const std::vector<Key>& keys) {
   std::vector<std::string> texts;
   texts.reserve(keys.size());
@@ -117,14 +126,33 @@ std::string suggestions(const JournalReader& source, const std::vector<std::stri
     source.scan_keys(kind, "", compare);
   }
   if (nearest.empty()) {
-    for (const std::string& kind : source.kinds()) {
-      for (const Key& key : keys_matching(source, kind, wanted)) nearest.emplace(0, key);
-    }
+    for (const Key& key : objects_matching(source, source.kinds(), wanted)) nearest.emplace(0, key);
   }
   std::vector<std::string> texts;
   texts.reserve(nearest.size());
   for (const auto& [distance, key] : nearest) texts.push_back(key.text());
   return texts.empty() ? "" : fmt::format("; did you mean {}?", listed(texts, most_suggestions));
+}
+
+std::string group_of(std::string_view kind) {
+  const std::size_t dot = kind.find('.');
+  return dot == std::string_view::npos ? std::string() : text::lowered(kind.substr(dot + 1));
+}
+
+// A kind is spelled with its group only where another has its name, as Tinkerbell's Job has that of Kubernetes.
+bool names_group(std::string_view name, std::string_view kind) {
+  const std::string typed = group_of(name);
+  const std::string group = kind == "Job" ? "batch" : group_of(kind);
+  return typed.empty() || typed.ends_with(group) || group.starts_with(typed);
+}
+
+std::vector<std::string> kinds_named(const JournalReader& source, std::string_view name) {
+  const std::vector<std::string> kinds = source.kinds();
+  std::vector<std::string> named = kinds;
+  std::erase_if(named, [&](const std::string& kind) { return !names_kind(name, kind); });
+  if (!named.empty()) return named;
+  throw std::invalid_argument(fmt::format(R"(there are no records of the kind "{}"{}{})", name,
+                                          kinds.empty() ? "" : "; there are of ", listed(kinds, kinds.size())));
 }
 
 // Of the decisions that a version of an object led to, that of its owner.
@@ -141,31 +169,25 @@ Key owner_among(const History& history, const Record& version) {
 
 bool names_kind(std::string_view name, std::string_view kind) {
   const std::string typed = text::lowered(name.substr(0, name.find('.')));
-  const std::string singular = text::lowered(kind);
+  const std::string singular = text::lowered(kind.substr(0, kind.find('.')));
   const auto is_short_name = [&](const auto& entry) {
     return entry.second == singular && (typed == entry.first || typed == std::string(entry.first) + "s");
   };
-  return typed == singular || typed == singular + "s" || typed == singular + "es" ||
-         std::any_of(short_names.begin(), short_names.end(), is_short_name);
+  const bool has_its_name = typed == singular || typed == singular + "s" || typed == singular + "es" ||
+                            std::any_of(short_names.begin(), short_names.end(), is_short_name);
+  return has_its_name && names_group(name, kind);
 }
 
 std::string find_kind_named(const JournalReader& source, std::string_view name) {
-  const std::vector<std::string> kinds = source.kinds();
-  for (const std::string& kind : kinds) {
-    if (names_kind(name, kind)) return kind;
-  }
-  throw std::invalid_argument(fmt::format(R"(there are no records of the kind "{}"{}{})", name,
-                                          kinds.empty() ? "" : "; there are of ", listed(kinds, kinds.size())));
+  return kinds_named(source, name).front();
 }
 
 Key find_object(const JournalReader& source, const std::vector<std::string>& words, std::string_view ns) {
   const Wanted wanted = parse(words, ns);
-  const std::vector<std::string> kinds =
-      wanted.kind.empty() ? source.kinds() : std::vector{find_kind_named(source, wanted.kind)};
-  std::vector<Key> found;
-  for (const std::string& kind : kinds) {
-    for (Key& key : keys_matching(source, kind, wanted)) found.push_back(std::move(key));
-  }
+  const std::vector<std::string> kinds = wanted.kind.empty() ? source.kinds() : kinds_named(source, wanted.kind);
+  std::vector<Key> found = objects_matching(source, kinds, wanted);
+  if (found.empty())
+    found = objects_matching(source, kinds, {wanted.kind, text::lowered(wanted.ns), text::lowered(wanted.name)});
   if (found.size() == 1) return found.front();
   const std::string kind = wanted.kind.empty() ? "object" : kinds.front();
   if (found.empty()) {

@@ -59,6 +59,7 @@ TEST_CASE_METHOD(Terminal, "objects are named as kubectl names them") {
   for (const Words& words : {Words{"Workspace/team/ada"},
                              {"workspace/ada"},
                              {"WORKSPACES", "ada"},
+                             {"WS/Team/ADA"},
                              {"ws", "team/ada"},
                              {"workspaces.kubeflow.org/ada"},
                              {"workspace.v1beta1.kubeflow.org", "ada"},
@@ -73,6 +74,21 @@ TEST_CASE_METHOD(Terminal, "objects are named as kubectl names them") {
   CHECK_THROWS_WITH(find_object(source, {"svc/lab"}), Contains("did you mean WorkspaceKind/lab?"));
   CHECK_THROWS_WITH(find_object(source, {"ws/team/ada"}, "other"), Contains("not in the namespace other"));
   CHECK_THROWS_WITH(find_object(source, {"toy/ada"}), Contains("StatefulSet, Workspace"));
+}
+
+TEST_CASE("two kinds of one name are told apart by their group, or by the object's name") {
+  const ToyDirectory directory;
+  Journal journal = directory.open();
+  const Key cleanup("Job/team/cleanup");
+  const Key netboot("Job.bmc.tinkerbell.org/team/netboot");
+  for (const Key& object : {cleanup, netboot}) append(journal, {.time = toy_epoch, .object = object});
+  const JournalReader source = JournalReader::open(directory.path());
+  for (const char* name : {"Job.bmc.tinkerbell.org/team/netboot", "jobs.v1alpha1.bmc.tinkerbell.org/netboot",
+                           "jobs.bmc/netboot", "job/netboot"})
+    CHECK(find_object(source, Words{name}) == netboot);
+  CHECK(find_object(source, Words{"jobs.batch/cleanup"}) == cleanup);
+  CHECK_FALSE(names_kind("jobs.batch", netboot.kind()));
+  CHECK_FALSE(names_kind("jobs.bmc.tinkerbell.org", cleanup.kind()));
 }
 
 TEST_CASE("a moment covers all that its text could mean") {
