@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <system_error>
 
 #include "store/error.hpp"
 #include "store/folder.hpp"
@@ -40,6 +42,26 @@ bool is_part_of_data_directory(const std::string& path) {
                                                (path.ends_with("/digest.key") || path.ends_with("/reckon.lock")));
 }
 
+// A file with no name goes with the process, however that ends. Not every file system has them, and naming one takes
+// /proc.
+File open_draft(const std::string& draft) {
+  if (!path_exists("/proc/self/fd")) return {draft, O_WRONLY | O_CREAT | O_EXCL};
+  try {
+    return {draft.substr(0, draft.rfind('/') + 1), O_WRONLY | O_TMPFILE};
+  } catch (const StoreError&) {
+    return {draft, O_WRONLY | O_CREAT | O_EXCL};
+  }
+}
+
+// A link cannot replace a file, so the draft's name comes before the real one.
+void name_draft(const File& file, const std::string& draft) {
+  const std::string handle = file.lasting_path();
+  Status status{};
+  if (::stat(handle.c_str(), &status) != 0 || status.st_nlink > 0) return;
+  if (::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) != 0)
+    refuse(draft, std::generic_category().message(errno));
+}
+
 }  // namespace
 
 CaptureFile::CaptureFile(std::string path, const std::string& source) : path_(std::move(path)), file_(open(source)) {}
@@ -62,7 +84,7 @@ File CaptureFile::open(const std::string& source) {
   path_ = resolved(path_);
   if (is_part_of_data_directory(path_)) refuse(path_, "that is part of a data directory");
   const std::string draft = fmt::format("{}.partial-{}", path_, ::getpid());
-  File file(draft, O_WRONLY | O_CREAT | O_EXCL);
+  File file = open_draft(draft);
   draft_ = draft;
   return file;
 }
@@ -70,6 +92,7 @@ File CaptureFile::open(const std::string& source) {
 void CaptureFile::commit() {
   if (draft_.empty()) return;
   file_.sync();
+  name_draft(file_, draft_);
   rename_path(draft_, path_);
   draft_.clear();
 }

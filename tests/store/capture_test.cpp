@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -192,6 +193,17 @@ TEST_CASE("a capture's file is private, appears only when whole, and never repla
   for (const char* part : {"/digest.key", "/journal/CURRENT"})
     CHECK_THROWS_WITH(CaptureFile(directory.path() + part, path), Contains("part of a data directory"));
   CHECK(read_small_file(path) == "whole");
+}
+
+TEST_CASE("an unfinished capture has no name that a killed export could leave behind") {
+  const ToyDirectory directory;
+  directory.open();
+  const auto before = list_directory(directory.path());
+  const int unnamed = ::open(directory.path().c_str(), O_WRONLY | O_TMPFILE, 0600);
+  if (unnamed >= 0) ::close(unnamed);
+  const CaptureFile file(directory.path() + "/capture", directory.path());
+  file.write("half");
+  CHECK(list_directory(directory.path()).size() == before.size() + (unnamed >= 0 ? 0U : 1U));
 }
 
 TEST_CASE("a capture of format 1 still opens") {
