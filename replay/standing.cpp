@@ -107,7 +107,11 @@ Appraisal appraise(const History& history, const Key& actor, Seq at) {
     return appraisal;
   }
   const Fact decision = history.decision_at(actor, at);
-  if (!decision || !decision->body) return appraisal;
+  if (!decision) return appraisal;
+  if (!decision->body) {
+    standing.reason = summarize(*decision);  // Which says that it is hidden, and how to see it.
+    return appraisal;
+  }
 
   const Json made = decision->body["made"];
   standing.reason = made["reason"].string();

@@ -266,6 +266,8 @@ TEST_CASE_METHOD(Terminal, "sensitive records are censored in every command, unl
     CHECK((text.find("hunter2") != std::string::npos) == source.include_sensitive);
     CHECK_THAT(text, !Catch::StartsWith("reckon: "));
   }
+  const Json told = parse_json(print(why_command, {.source = {.json = true}, .object = {"ada"}}));
+  CHECK_THAT(told.get("standing.reason").string(), Contains("see --include-sensitive"));
 }
 
 TEST_CASE("progress shows only on a terminal, after a while, and is cleared before any output") {
