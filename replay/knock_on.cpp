@@ -1,5 +1,7 @@
 #include "replay/knock_on.hpp"
 
+#include <set>
+
 #include "actors/common/pod_health.hpp"
 #include "events/effect.hpp"
 #include "events/object.hpp"
@@ -55,6 +57,52 @@ bool has_moved_pods(const History& history, const Record& decision) {
   return false;
 }
 
+// The version with which a workload came to want no pods, if it wanted none when `pod` ended.
+Fact scaling_to_zero(const History& history, const Fact& decision, const Record& pod) {
+  if (!decision) return nullptr;
+  for (const Fact& seen : history.get_all(decision->body.get("saw.facts"))) {
+    const Json replicas = seen->body.get("spec.replicas");
+    if (!is_workload(seen->object) || replicas.is_null() || replicas.integer() != 0) continue;
+    Fact start = history.start_of_generation(seen);
+    if (start->seq < pod.seq && pod.time <= start->time + longest_knock_on) return start;
+  }
+  return nullptr;
+}
+
+// Whether the garbage collector takes an object's children, as of this version.
+bool gives_up_children(const Transition& change) {
+  for (const Json& finalizer : change.record->body.get("metadata.finalizers").items()) {
+    if (finalizer.str() == "foregroundDeletion") return is_terminating(change.record->body);
+  }
+  return change.type == Type::gone;
+}
+
+// The end of the owner of a child that has ended, if that came first. The journal's references to owners have only a
+// uid, so the owner is looked for among the actors that watched the child. Its name may be another object's by now.
+Fact end_of_owner(const History& history, const Transition& child) {
+  const Json references = child.before ? child.before->body.get("metadata.ownerReferences") : Json();
+  if (references.empty()) return nullptr;
+  const Record& record = *child.record;
+  std::set<Key> watchers{owner_of(history, record.object, child.before->seq)};
+  for (const Fact& woken : history.decisions_after(*child.before)) watchers.insert(woken->object);
+  Fact end;
+  int passed = 0;
+  const auto visit = [&](const Fact& earlier) {
+    if (++passed > most_versions || earlier->time + longest_knock_on < record.time) return false;
+    if (!is_version(*earlier)) return true;
+    const Transition change = transition_of(history, earlier);
+    const Json owner = change.before ? change.before->body : earlier->body;
+    if (!references.find("uid", owner.get("metadata.uid").str())) return true;
+    if (gives_up_children(change)) end = earlier;
+    return false;
+  };
+  for (const Key& watcher : watchers) {
+    passed = 0;
+    if (!watcher.empty() && watcher != record.object) history.scan_back(watcher, visit, record.seq);
+  }
+  return end;
+}
+
 // Looks through the owner's history for what made a pod come or go. Our decisions serve rather than their echoes, which
 // the pod's own watch may overtake.
 Fact mover_of(const History& history, const Transition& change) {
@@ -79,6 +127,9 @@ Fact mover_of(const History& history, const Transition& change) {
     const bool is_last_start = earlier.type == Type::made && (!change.is_end() || record->object == moved.object);
     return !mover && !is_last_start;
   });
+  // A controller that lags may make a pod after the order to stop, and then end it.
+  if (!mover && is_pod(moved.object) && change.is_end())
+    return scaling_to_zero(history, history.decision_at(owner, from), moved);
   return mover;
 }
 
@@ -94,6 +145,7 @@ Fact origin_of(const History& history, const Transition& transition) {
     return about ? unfinished_change(history, history.version_at(object, record.seq)) : nullptr;
   }
   if (is_pod(record.object) && transition.is_deliberate()) return mover_of(history, transition);
+  if (transition.is_end()) return end_of_owner(history, transition);
   if (transition.type != Type::progressed) return nullptr;
   if (is_workload(record.object)) {
     const Fact change = unfinished_change(history, transition.before);

@@ -244,8 +244,10 @@ std::string Narrator::end_text(const Transition& change) const {
     return fmt::format("{} was evicted ({}): {}", object, disruption["reason"].str(),
                        abridged(disruption["message"].str(), longest_quote));
   }
-  if (is_pod(record.object) && origin_of(history_, change)) return fmt::format("Kubernetes stopped {}", object);
-  return fmt::format("somebody deleted {}", object);
+  if (record.object.kind() == "Event" || !origin_of(history_, change))
+    return fmt::format("somebody deleted {}", object);
+  if (is_pod(record.object)) return fmt::format("Kubernetes stopped {}", object);
+  return fmt::format("Kubernetes deleted {} with its owner", object);
 }
 
 Step Narrator::of_state(const Transition& change) const {

@@ -85,6 +85,25 @@ TEST_CASE_METHOD(Site, "a pod that somebody deletes is not put down to an earlie
   CHECK(explain(history(), {ada, before}).chain.front().manager == "kubectl-edit");
 }
 
+TEST_CASE_METHOD(Site, "a pod that came after the order to stop is not said to have been deleted by somebody") {
+  edit(ada, pause, "dashboard");
+  start_pod();
+  cluster.remove(pod);
+  const History& all = history();
+  const Explanation told = explain_record(all, all.version_at(pod, all.reader().last()));
+  CHECK(told.cause == "dashboard changed Workspace ada (spec.paused)");
+}
+
+TEST_CASE_METHOD(Site, "a child that goes after its owner is put down to the owner's deletion") {
+  const Key service = cluster.only("Service");
+  cluster.remove(ada);
+  run(1s);
+  if (cluster.get(service)) cluster.remove(service);
+  const Lines lines = lines_of(why(service).chain);
+  CHECK(lines.at(0) == "somebody deleted Workspace ada");
+  CHECK(lines.back() == "Kubernetes deleted Service STS with its owner");
+}
+
 TEST_CASE_METHOD(Site, "a container's restart is told with its reason") {
   cluster.patch(pod, R"({"status": {"containerStatuses": [{"name": "main", "restartCount": 1,
       "lastState": {"terminated": {"reason": "OOMKilled", "exitCode": 137}}}]}})"_json);
