@@ -83,6 +83,13 @@ Fact last_that_mattered(const History& history, const Key& actor, Seq at, const 
     if (Fact failure = last_change(history, subject, has_gone_bad, false)) return failure;
   }
 
+  // A kind runs nothing, so only its edits matter, and those lie behind the counts of all its users.
+  if (subject && actor.kind() == "WorkspaceKind" && !is_terminating(subject->body) &&
+      object_generation(subject->body) != 0) {
+    Fact edit = history.start_of_generation(subject);
+    if (matters(transition_of(history, edit), actor, false)) return edit;
+  }
+
   const Fact decision = history.decision_at(actor, at);
   std::vector<Fact> children = children_seen(history, decision);
   std::erase_if(children, [](const Fact& child) { return !is_pod(child->object) && !is_workload(child->object); });

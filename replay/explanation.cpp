@@ -85,12 +85,17 @@ class Explainer {
 
   void add_afterwards(Seq at) {
     std::map<Seq, std::vector<Step>> found;
+    add_consequences(at, found);
+    std::size_t count = 0;
+    for (const auto& entry : found) count += entry.second.size();
     walk_back(history_, result_.owner, at, most_decisions_afterwards, [&](const Fact& record) {
-      if (record->seq <= event_->seq) return record->type != RecordType::decision;
-      found[record->seq] = steps_afterwards(record);
+      if (record->seq <= event_->seq || count >= most_afterwards) return record->type != RecordType::decision;
+      if (const auto [entry, is_new] = found.try_emplace(record->seq); is_new) {
+        entry->second = steps_afterwards(record);
+        count += entry->second.size();
+      }
       return true;
     });
-    add_consequences(at, found);
     std::vector<Step>& steps = result_.afterwards;
     for (const auto& [seq, some] : found) steps.insert(steps.end(), some.begin(), some.end());
     if (steps.size() > most_afterwards) steps.erase(steps.begin(), steps.end() - most_afterwards);

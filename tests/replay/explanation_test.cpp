@@ -207,6 +207,18 @@ TEST_CASE_METHOD(Site, "an edit is found behind any amount of routine") {
   CHECK(statistics().loops.empty());
 }
 
+TEST_CASE_METHOD(Site, "what a kind's edit did to its users is not crowded out by later news of the kind") {
+  set_image("lab:4");
+  for (int round = 0; round < 12; ++round) {
+    Items finalizers = cluster.get(kind).get("metadata.finalizers").to_items();
+    finalizers.emplace_back("example.com/round-" + std::to_string(round));
+    edit(kind, Json().with_path("metadata.finalizers", finalizers), "helm");
+  }
+  const Explanation told = why(kind);
+  CHECK_THAT(told.headline, Catch::StartsWith("kubectl-edit changed WorkspaceKind lab"));
+  CHECK_THAT(plain(told.afterwards.at(0).text), Contains("reckon updated StatefulSet team/STS"));
+}
+
 TEST_CASE_METHOD(Site, "a chain whose start retention has dropped says so") {
   set_image("lab:4");
   save();
