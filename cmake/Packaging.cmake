@@ -18,7 +18,7 @@ reckon_install_completion(fish fish/vendor_completions.d reckon.fish)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The reckon authors")
-set(CPACK_PACKAGE_DESCRIPTION "Runs Kubeflow Workspaces, and keeps a journal from which each decision can be replayed.")
+set(CPACK_PACKAGE_DESCRIPTION "Runs Kubeflow Workspaces, DevWorkspaces, Tensorboards and Tinkerbell Workflows, and can replay each decision.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)

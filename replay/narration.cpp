@@ -8,13 +8,13 @@
 #include <set>
 
 #include "actors/common/decision.hpp"
-#include "actors/common/drift.hpp"
 #include "actors/common/names.hpp"
 #include "events/merge_patch.hpp"
 #include "events/object.hpp"
 #include "replay/knock_on.hpp"
 #include "replay/standing.hpp"
 #include "replay/summary.hpp"
+#include "replay/write_impact.hpp"
 
 namespace reckon {
 namespace {
@@ -56,14 +56,6 @@ Changes worth_telling(Changes changes) {
     return is_status(change) && (path.ends_with("Time") || path.ends_with(".observedGeneration"));
   });
   return changes;
-}
-
-// A patch replaces a list whole, without what the server would fill in again.
-bool drops_a_default(const FieldChange& change) {
-  const std::string field = change.path.substr(change.path.rfind('.') + 1);
-  const Json item = Json::object({{"name", "any"}});
-  return !change.after &&
-         satisfies(Json().with("item", item.with(field, change.before)), Json().with("item", item), "item", {});
 }
 
 // Counts each step that says what an earlier one did, in that one.
@@ -189,7 +181,7 @@ Changes Narrator::changes_by(const Record& decision, const Json& effect, const F
   const Fact answer = outcome && seen ? history_.get(seq_in(outcome->note["answer"])) : nullptr;
   if (answer && answer->body) return worth_telling(object_changes(before, answer->body));
   Changes asked = object_changes(before, apply_merge_patch(before, effect["body"]));
-  std::erase_if(asked, drops_a_default);
+  std::erase_if(asked, is_cosmetic);
   return worth_telling(std::move(asked));
 }
 

@@ -9,20 +9,6 @@
 namespace reckon {
 namespace {
 
-// A merge patch replaces a list whole, so it seems to remove the defaults that the server then puts back.
-bool is_cosmetic(const FieldChange& change) {
-  const std::size_t dot = change.path.rfind('.');
-  if (dot == std::string::npos || change.path.ends_with(']') || is_status(change)) return false;
-  const std::string above = change.path.substr(0, dot);
-  const std::string parent = above.ends_with(']') ? "item" : above.substr(above.rfind('.') + 1);
-  if (parent == "labels" || parent == "annotations" || parent == "data") return false;
-  // The field gets a neighbour, since a parent that is left empty would be judged as a whole.
-  const auto in_place = [&](const Json& value) {
-    return Json::object({{parent, Json::object({{change.path.substr(dot + 1), value}, {"", true}})}});
-  };
-  return satisfies(in_place(change.before), in_place(change.after), parent, Tolerance{true, true});
-}
-
 bool is_running(const Json& pod) { return !is_terminating(pod) && pod.get("status.phase") == "Running"; }
 
 // A Deployment's pods belong to its ReplicaSets, which nobody watches, so names are what ties them.
@@ -47,6 +33,19 @@ bool ends_pods(const Key& object, const Impact& impact) {
 }
 
 }  // namespace
+
+bool is_cosmetic(const FieldChange& change) {
+  const std::size_t dot = change.path.rfind('.');
+  if (dot == std::string::npos || change.path.ends_with(']') || is_status(change)) return false;
+  const std::string above = change.path.substr(0, dot);
+  const std::string parent = above.ends_with(']') ? "item" : above.substr(above.rfind('.') + 1);
+  if (parent == "labels" || parent == "annotations" || parent == "data") return false;
+  // The field gets a neighbour, since a parent that is left empty would be judged as a whole.
+  const auto in_place = [&](const Json& value) {
+    return Json::object({{parent, Json::object({{change.path.substr(dot + 1), value}, {"", true}})}});
+  };
+  return satisfies(in_place(change.before), in_place(change.after), parent, Tolerance{true, true});
+}
 
 Json known_object(const View& view, const Key& object) {
   if (view.subject && view.subject->object == object) return view.subject->body;

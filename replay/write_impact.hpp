@@ -27,4 +27,7 @@ Impact impact_between(const View& view, const Key& object, const Json& before, c
 // Of one write of the decision that had this view.
 Impact impact_of(const View& view, const Effect& write);
 
+// A merge patch replaces a list whole, so it seems to remove the defaults that the server then puts back.
+bool is_cosmetic(const FieldChange& change);
+
 }  // namespace reckon

@@ -52,11 +52,14 @@ std::vector<CommandSummary> summarise(const CLI::App& app) {
 }
 
 // In reverse, as CLI11 takes them. Go's programs also accept `-flag` for `--flag`, and manifests may rely on that.
+// Other commands keep to kubectl's way, in which `-nteam` is `-n team`.
 std::vector<std::string> arguments_of(int argc, char** argv) {
   std::vector<std::string> arguments;
+  const bool as_in_go = argc == 2 || (argc > 2 && std::string_view(argv[1]) == "run");
   for (int i = argc - 1; i > 0; --i) {
     const std::string argument = argv[i];
-    const bool go_style = argument.size() > 3 && argument[0] == '-' && argument[1] >= 'a' && argument[1] <= 'z';
+    const bool go_style =
+        as_in_go && argument.size() > 3 && argument[0] == '-' && argument[1] >= 'a' && argument[1] <= 'z';
     arguments.push_back(go_style ? "-" + argument : argument);
   }
   return arguments;
