@@ -172,7 +172,8 @@ Value typed(const Json& json, std::string_view type);
 
 Value record(tmpl::Fields fields, tmpl::Fields written, std::string_view type) {
   const Value form(std::move(written), type);
-  fields.emplace_back(tmpl::json_method, Value(tmpl::Function{{}, false, [form](tmpl::Arguments) { return form; }}));
+  fields.emplace_back(tmpl::json_method,
+                      Value(tmpl::Function{{}, false, [form](tmpl::Arguments) { return Value(form); }}));
   return {std::move(fields), type};
 }
 

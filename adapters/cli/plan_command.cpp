@@ -30,6 +30,7 @@ void print_restarts(Console& console, const std::vector<PlannedWrite>& workloads
   for (const PlannedWrite& write : workloads) {
     if (!restarts(write)) continue;
     std::vector<std::string> pods;
+    pods.reserve(write.impact.pods.size());
     for (const Key& pod : write.impact.pods) pods.push_back(describe(pod));
     if (pods.empty()) pods.push_back("the pods of " + describe(write.target));
     console.line(console.paint(fmt::format("  {}, for {}", listed(pods, pods.size()), describe(write.owner))));

@@ -140,9 +140,8 @@ std::uint64_t size_flag(std::string_view flag, std::string_view text, std::uint6
 // Also takes zap's words: a number is a degree of debugging, and `console` is text.
 std::uint64_t count_flag(std::string_view flag, std::string_view text, std::uint64_t least, std::uint64_t most) {
   std::uint64_t count = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, count);
-  if (error != std::errc() || stop != end || count < least || count > most)
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc() || stop != text.end() || count < least || count > most)
     throw UsageError(fmt::format("{} must be a whole number from {} to {}, not '{}'", flag, least, most, text));
   return count;
 }

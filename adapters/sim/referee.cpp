@@ -128,9 +128,9 @@ Wire::Arrival Referee::on_sent(Account& account, const ApiRequest& request, Wire
     return is_request_for(warrant.effect, request, body);
   });
   if (found == account.warrants.end()) throw Violation(rule::journal_first, request.method + " " + request.path);
-  const Warrant warrant = *found;
+  Warrant warrant = std::move(*found);
   account.warrants.erase(found);
-  return [this, &account, warrant, arrive = std::move(arrive)] {
+  return [this, &account, warrant = std::move(warrant), arrive = std::move(arrive)] {
     const Landing landing(*this, account, warrant);
     landing_ = &landing;
     ApiResponse response = arrive();
