@@ -258,6 +258,13 @@ std::string with_end_marker(std::string_view text) {
   return std::string(text.substr(0, last + 1)) + "...\n";
 }
 
+// A file whose lines end in CR alone is good YAML, but not to yaml-cpp.
+std::string with_line_feeds(std::string_view text) {
+  std::string result(text);
+  if (text.find('\n') == std::string_view::npos) std::replace(result.begin(), result.end(), '\r', '\n');
+  return result;
+}
+
 // yaml-cpp's own words for the commonest slips do not name them.
 std::string cause_of(const YAML::Exception& error, std::string_view text) {
   if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR || error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
@@ -266,6 +273,9 @@ std::string cause_of(const YAML::Exception& error, std::string_view text) {
   for (int line = 0; line < error.mark.line; ++line) text.remove_prefix(text.find('\n') + 1);
   const std::size_t first = text.find_first_not_of(' ');
   if (first != std::string_view::npos && text[first] == '\t') return "indent with spaces, not tabs";
+  if (error.msg == YAML::ErrorMsg::UNKNOWN_TOKEN) return "a character that no key or value can start with";
+  if (error.msg == YAML::ErrorMsg::MAP_VALUE)
+    return "a colon where no key can be; check the indentation, and that a plain space follows each key's colon";
   // Some of its messages end with a piece of the input, which may be any bytes.
   std::string cause;
   for (const unsigned char byte : error.msg) {
@@ -277,7 +287,7 @@ std::string cause_of(const YAML::Exception& error, std::string_view text) {
 std::vector<LocatedDocument> parse(std::string_view text, std::string_view origin, bool locates) {
   if (text.size() > max_bytes) throw YamlError(fmt::format("{}: larger than {} MiB", origin, max_yaml_mib));
   if (const Json object = as_json_object(text)) return {{object}};
-  Feeder feeder(with_end_marker(text));
+  Feeder feeder(with_end_marker(with_line_feeds(text)));
   std::istream input(&feeder);
   Builder builder(feeder, locates);
   std::string flaw;

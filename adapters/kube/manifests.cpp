@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -39,7 +40,9 @@ std::string Manifest::place(std::string_view field) const {
 }
 
 YamlError Manifest::error(std::string_view field, std::string_view cause) const {
-  return YamlError{fmt::format("{}: {}", place(field), cause)};
+  std::string text = fmt::format("{}: {}", place(field), cause);
+  std::replace(text.begin(), text.end(), '\0', '?');  // Which would end an exception's text.
+  return YamlError{text};
 }
 
 std::vector<Manifest> parse_manifests(std::string_view text, const std::string& file) {

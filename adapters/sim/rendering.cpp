@@ -6,8 +6,10 @@
 #include "adapters/sim/replica.hpp"
 #include "adapters/sim/workloads/meddling.hpp"
 #include "events/intake.hpp"
+#include "events/label_syntax.hpp"
 #include "events/merge_patch.hpp"
 #include "events/object.hpp"
+#include "events/text.hpp"
 
 namespace reckon::sim {
 namespace {
@@ -82,6 +84,10 @@ class Renderer {
         type == nullptr && find_actor_kind(kind) != nullptr && namesake != nullptr)
       throw manifest.error("apiVersion",
                            fmt::format("a {} must have the apiVersion {}", kind, namesake->resource.api_version));
+    for (const ResourceType& known : resource_types()) {
+      if (kind != known.resource.kind && text::lowered(kind) == text::lowered(known.resource.kind))
+        throw manifest.error("kind", fmt::format("the kind is spelt {}", known.resource.kind));
+    }
     if (type == nullptr || !stage_.server.serves(*type))
       return note(manifest, fmt::format("passing over this {}, which reckon does not read", kind));
     for (const std::string_view field : {"metadata.name", "metadata.namespace"}) {
@@ -94,6 +100,8 @@ class Renderer {
     if (find_actor_kind(controller_of(object)["kind"].str()) != nullptr)
       return note(manifest, fmt::format("passing over {} {}, which reckon makes itself", kind, name));
     const std::string_view ns = object_namespace(object).empty() ? options_.ns : object_namespace(object);
+    if (type->resource.namespaced && !is_dns_label(ns))
+      throw manifest.error("metadata.namespace", fmt::format("{} is no valid name for a namespace", Json(ns).dump()));
     const Key key =
         type->key(ns, object_name(object).empty() ? fmt::format("{}{:05}", name, given_.size()) : std::string(name));
     if (const auto earlier = given_.find(key); earlier != given_.end())

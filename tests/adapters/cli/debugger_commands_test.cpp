@@ -18,7 +18,8 @@ using Words = std::vector<std::string>;
 struct Terminal : NotebookSite {
   // What the command prints, and then its errors.
   template <class Options, class... More>
-  std::string print(int (*command)(const Options&, Console&, More...), Options given, std::decay_t<More>... more) {
+  std::string print(int (*command)(const Options&, Console&, More...), Options given,
+                    const std::decay_t<More>&... more) {
     save();
     std::ostringstream out;
     Console console(out, out);

@@ -66,7 +66,8 @@ TEST_CASE_METHOD(Terminal, "render reads a manifest however it was saved") {
   plain.render(board);
   REQUIRE(object_name(plain.printed().find("kind", "Deployment")) == "digits");
   const std::string text = GENERATE_REF(
-      "\xEF\xBB\xBF" + replaced(board, "\n", "\r\n"), "# Logs\n---\n---\n" + board + "...\n---\n", board_json,
+      "\xEF\xBB\xBF" + replaced(board, "\n", "\r\n"), replaced(board, "\n", "\r"),
+      "# Logs\n---\n---\n" + board + "...\n---\n", board_json,
       R"({"apiVersion": "v1", "kind": "List", "items": [)" + board_json + "]}",
       "apiVersion: v1\nkind: List\nitems:\n- " + replaced(board, "\n", "\n  "),
       "x: &logs {logspath: s3://runs/digits}\n" + replaced(board, "logspath: s3://runs/digits", "<<: *logs"),
@@ -79,7 +80,7 @@ TEST_CASE_METHOD(Terminal, "render reads a manifest however it was saved") {
 
 TEST_CASE_METHOD(Terminal, "render names the file, line and cause of what it cannot use") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
-      {"a: 1\n b: 2\n", "data:2: "},
+      {"a: 1\n b: 2\n", "data:2: a colon where no key can be"},
       {board + "---\n- 1\n", "data:8: this is no Kubernetes object"},
       {replaced(board, "kind: Tensorboard\n", ""), "data:1: kind must be set"},
       {replaced(board, "v1alpha1", "v1"), "data:1: a Tensorboard must have the apiVersion"},
@@ -88,6 +89,10 @@ TEST_CASE_METHOD(Terminal, "render names the file, line and cause of what it can
       {replaced(board, "s3://runs/digits", "017"), "data:6: "},
       {board + "  replicas: 2\n", "data:7: a Tensorboard has no field spec.replicas"},
       {"apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Pod}\n", "data:4: this Pod has no metadata.name"},
+      {replaced(board, "  name:", "  namespace: Team\n  name:"), "data:4: \"Team\" is no valid name for a namespace"},
+      {replaced(board, "kind: Tensorboard", "kind: TensorBoard"), "data:2: the kind is spelt Tensorboard"},
+      {replaced(board, "name: digits", R"(name: "a\0b")"), "is invalid"},
+      {"```yaml\n" + board, "data:1: a character that no key or value can start with"},
       {"# Nothing\n", "the input has no objects"},
   }));
   CAPTURE(text);
