@@ -17,13 +17,19 @@
 namespace reckon::bench {
 namespace {
 
-constexpr int rounds = 9;
+constexpr int rounds = 21;
 
-// The least of several runs, in milliseconds: whatever else the machine does only adds.
+// Of each run, in milliseconds.
 struct Timing {
-  double wall = 1e9;
-  double cpu = 1e9;
+  std::vector<double> wall;
+  std::vector<double> cpu;
 };
+
+// A shared machine has fast moments as well as slow ones, so the least would favour whichever run met one.
+double median(std::vector<double> times) {
+  std::sort(times.begin(), times.end());
+  return times.at(times.size() / 2);
+}
 
 double milliseconds(const timeval& time) {
   return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_usec) / 1e3;
@@ -46,8 +52,8 @@ void run(std::vector<std::string> words, Timing& timing) {
   if (error != 0 || ::wait4(child, &status, 0, &usage) != child || status != 0)
     throw std::runtime_error(fmt::format("{} {} {} failed", words[0], words[1], words[2]));
   const std::chrono::duration<double, std::milli> wall = std::chrono::steady_clock::now() - began;
-  timing = {std::min(timing.wall, wall.count()),
-            std::min(timing.cpu, milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime))};
+  timing.wall.push_back(wall.count());
+  timing.cpu.push_back(milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime));
 }
 
 void measure(const std::string& program, const std::string& folder) {
@@ -65,8 +71,9 @@ void measure(const std::string& program, const std::string& folder) {
       run({program, command, small, object}, few);
       run({program, command, large, object}, many);
     }
-    fmt::print("{:<8}{:>10.1f}{:>10.1f}{:>8.2f}{:>12.1f}{:>12.1f}{:>8.2f}\n", command, few.wall, many.wall,
-               many.wall / few.wall, few.cpu, many.cpu, many.cpu / few.cpu);
+    fmt::print("{:<8}{:>10.1f}{:>10.1f}{:>8.2f}{:>12.1f}{:>12.1f}{:>8.2f}\n", command, median(few.wall),
+               median(many.wall), median(many.wall) / median(few.wall), median(few.cpu), median(many.cpu),
+               median(many.cpu) / median(few.cpu));
   }
 }
 
