@@ -194,7 +194,7 @@ class Convergence {
       slot_.settle();
     }
     const bool same_wish = slot_.note("wanted") == wanted_;
-    if (same_wish && slot_.note("had") == footprint(live)) return rest();
+    if (same_wish && slot_.note("had") == footprint(live)) return keep_as_it_is(fact);
 
     // With the memo we know that somebody has changed the child. Without it, the stamp says what to tolerate.
     const Stamp stamp(live);
@@ -212,7 +212,7 @@ class Convergence {
 
     if (target == live) {
       accept(live);
-      return rest();
+      return keep_as_it_is(fact);
     }
     if (must_defer(stamp)) return defer(fact, target);
     if (awaits_sources(stamp)) return;
@@ -223,6 +223,18 @@ class Convergence {
     state_.current = may_be_in_vain && slot_.problem().empty();
     slot_.note("sent", wanted_);
     slot_.change(Verb::patch, source_, fact, merge_patch_between(live, may_be_in_vain ? target : stamped(target)));
+  }
+
+  // An edit that alters nothing must still reach the stamp while changes wait. Without the memo, it would otherwise
+  // pass for the cause of the next change, which would then not wait.
+  void keep_as_it_is(const Fact& fact) {
+    if (!child_.patient || !child_.basis) return rest();
+    const Stamp stamp(fact->body);
+    const Json basis = digest(child_.basis);
+    if (!stamp.basis() || stamp.basis() == basis || stamp.is_ahead_of(plan_.sources())) return rest();
+    state_.current = true;
+    slot_.note("basis", basis);
+    slot_.change(Verb::patch, source_, fact, merge_patch_between(fact->body, stamped(fact->body)));
   }
 
   void rest() {

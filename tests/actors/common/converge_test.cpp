@@ -360,6 +360,17 @@ TEST_CASE_METHOD(Toy, "a patient child's change waits, unless its basis has chan
   }
 }
 
+TEST_CASE_METHOD(Toy, "a change still waits after the memo is lost, if the owner's last edit altered nothing") {
+  want(R"({"patient": true, "basis": 1})");
+  settle();
+  want(R"({"basis": 2})");
+  CHECK(settle() == one_patch);
+  want(R"({"part": {"spec": {"size": 2}}})");
+  restart();
+  CHECK(settle() == nothing);
+  CHECK(says("deferred") == true);
+}
+
 TEST_CASE_METHOD(Toy, "repairing a label does not pass for making the change that waits") {
   settle();
   want(R"({"part": {"spec": {"size": 2}}})");
