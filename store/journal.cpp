@@ -55,6 +55,8 @@ void require_consecutive(const Batch& batch, Seq last) {
 }  // namespace
 
 struct Journal::State {
+  State(DataDirectory locked, JournalOptions given) : directory(std::move(locked)), options(std::move(given)) {}
+
   DataDirectory directory;
   JournalOptions options;
   JournalFolder folder = JournalFolder::inside(directory.path());
