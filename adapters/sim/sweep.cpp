@@ -40,7 +40,8 @@ class Sweeper {
   void work() {
     try {
       while (const std::optional<std::uint64_t> seed = take()) {
-        *fmt::format_to(last_words.data(), "reckon: that was seed {}\n", *seed) = '\0';
+        last_words = {};
+        fmt::format("reckon: that was seed {}\n", *seed).copy(last_words.data(), last_words.size() - 1);
         const Scenario scenario = scenario_for(*seed, options_.systems);
         const Report report = *seed % rocksdb_interval == 0 ? play_on_disk(scenario) : play(scenario);
         const std::scoped_lock lock(mutex_);
