@@ -8,6 +8,7 @@
 #include "adapters/cli/command.hpp"
 #include "adapters/cli/console.hpp"
 #include "adapters/sim/load/report/result.hpp"
+#include "adapters/sim/load/report/result_json.hpp"
 
 namespace reckon {
 
@@ -17,7 +18,8 @@ class BenchOutput {
   std::vector<Flag> flags();
 
   // Call it before the run. Reads the baseline and tries the paths, or throws UsageError. Leaves no file behind.
-  void prepare();
+  // `capture` is the file that the load comes from, if any, which no output may replace.
+  void prepare(const std::string& capture = {});
 
   // Prints the result, says on standard error why a run does not count, and writes the files.
   // Returns the exit status: 0 only if the run counts and every file was written.
@@ -29,7 +31,7 @@ class BenchOutput {
   std::string plot_path;
 
  private:
-  std::optional<load::Result> baseline_;
+  std::optional<load::Baseline> baseline_;
 };
 
 }  // namespace reckon
