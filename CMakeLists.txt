@@ -39,7 +39,7 @@ reckon_layer(http FOLDERS adapters/http EXCLUDE adapters/http/viewer PUBLIC reck
              PRIVATE PkgConfig::httplib PkgConfig::prometheus OpenSSL::SSL Threads::Threads)
 reckon_layer(viewer FOLDERS adapters/http/viewer PUBLIC reckon_http reckon_replay)
 reckon_embed(reckon_viewer viewer_page FOLDER adapters/http/viewer/page PATTERNS *.html *.css *.js *.svg)
-reckon_layer(sim FOLDERS adapters/sim PUBLIC reckon_kube reckon_replay)
+reckon_layer(sim FOLDERS adapters/sim PUBLIC reckon_http reckon_replay PRIVATE PkgConfig::nghttp2 OpenSSL::SSL)
 reckon_embed(reckon_sim crds FOLDER deploy/crds PATTERNS *.yaml)
 reckon_embed(reckon_sim report_style FOLDER adapters/sim/load/report PATTERNS *.css)
 reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC reckon_viewer reckon_sim reckon_runtime

@@ -127,6 +127,12 @@ ApiServer::ApiServer(std::function<Instant()> clock, ClusterOptions options)
   for (const char* name : {"default", "kube-system"}) create(bare.with_path("metadata.name", name), "kube-apiserver");
 }
 
+void ApiServer::trim(std::uint64_t version, std::size_t most) {
+  store_.trim(version, most);
+  removals_.clear();
+  forgotten_removals_ = store_.version();
+}
+
 bool ApiServer::serves(const ResourceType& type) const {
   const auto& absent = options_.absent_groups;
   return std::find(absent.begin(), absent.end(), type.group()) == absent.end();
@@ -166,7 +172,7 @@ Answer ApiServer::create(const Json& object, std::string_view manager) {
   if (auto refusal = refuse_namespace(*type, key)) return *std::move(refusal);
 
   const auto removed = removals_.find(key);
-  const std::uint64_t predecessors = removed == removals_.end() ? 0 : removed->second;
+  const std::uint64_t predecessors = forgotten_removals_ + (removed == removals_.end() ? 0 : removed->second);
   const Json own = Json::object({{"name", name},
                                  {"namespace", type->resource.namespaced ? given["namespace"] : Json()},
                                  {"uid", made_up_uid(Json::array({options_.seed, key.text(), predecessors}))},

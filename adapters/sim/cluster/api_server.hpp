@@ -67,6 +67,8 @@ class ApiServer {
   // Forgets all history: a new watch from an earlier version, or the next page of an earlier list, gets 410. Open
   // watches carry on. History is kept until this is called.
   void compact() { store_.compact(); }
+  // Bounds the memory of a long run: see `Store::trim`. Uids stay unique, but depend on the order of writes after it.
+  void trim(std::uint64_t version, std::size_t most);
 
   bool serves(const ResourceType& type) const;
   void set_served(std::string_view group, bool served);  // Objects and open watches stay as they are.
@@ -91,6 +93,7 @@ class ApiServer {
   ClusterOptions options_;
   Store store_;
   std::map<Key, std::uint64_t> removals_;  // How many objects have had each key, and gone.
+  std::uint64_t forgotten_removals_ = 0;   // No key had more than this when `removals_` was last emptied.
   std::uint64_t names_ = 0;
 };
 

@@ -23,6 +23,10 @@ void notice(Site& site, const Change& change) {
   if (kind == "Namespace" && is_terminating(change.after)) site.enqueue(Duty::name_space, change.key);
 }
 
+void perform(Site& site, const Work& work) {
+  if (const Json object = site.server.get(work.key)) steps.at(static_cast<std::size_t>(work.duty))(site, object);
+}
+
 }  // namespace
 
 void Site::enqueue(Duty duty, const Key& key) {
@@ -36,6 +40,14 @@ Work Site::take(std::size_t which) {
   std::swap(queue_[which], queue_.back());
   current_ = std::move(queue_.back());
   queue_.pop_back();
+  queued_.erase(current_);
+  return current_;
+}
+
+Work Site::take_oldest() {
+  assert(!queue_.empty());
+  current_ = std::move(queue_.front());
+  queue_.pop_front();
   queued_.erase(current_);
   return current_;
 }
@@ -54,10 +66,15 @@ Controllers::~Controllers() = default;
 
 std::size_t Controllers::pending() const { return site_->pending(); }
 
-void Controllers::run(std::size_t which) {
-  const Work work = site_->take(which);
-  if (const Json object = site_->server.get(work.key)) steps.at(static_cast<std::size_t>(work.duty))(*site_, object);
+void Controllers::run(std::size_t which) { perform(*site_, site_->take(which)); }
+
+void Controllers::run_oldest() { perform(*site_, site_->take_oldest()); }
+
+void Controllers::delay_pod_starts(std::function<void(const Key&)> starting) {
+  site_->on_pod_starting = std::move(starting);
 }
+
+void Controllers::start_pod(const Key& pod) { site_->enqueue(Duty::pod, pod); }
 
 std::size_t Controllers::settle() {
   std::size_t count = 0;

@@ -33,7 +33,13 @@ class Controllers {
 
   std::size_t pending() const;
   void run(std::size_t which);  // One step; `which` is less than `pending()`.
+  void run_oldest();            // The step that has waited longest, if `run` is never used. One must be pending.
   std::size_t settle();         // Runs steps until none is left, and returns how many.
+
+  // From now on a pod whose containers are being created is handed to `starting`, inside a write, and waits for
+  // `start_pod`.
+  void delay_pod_starts(std::function<void(const Key& pod)> starting);
+  void start_pod(const Key& pod);
 
  private:
   std::unique_ptr<Site> site_;

@@ -148,8 +148,11 @@ bool awaits_stopping(const Json& pod) { return pod.get("metadata.deletionGracePe
 void notice_pod(Site& site, const Change& change) {
   const Json& pod = change.after;
   const bool has_node = !pod.get("spec.nodeName").is_null();
-  if (is_terminating(pod) ? awaits_stopping(pod) : pod && (!has_node || stage_of(pod) != Stage::rest))
+  if (site.on_pod_starting && !is_terminating(pod) && stage_of(pod) == Stage::start) {
+    site.on_pod_starting(change.key);
+  } else if (is_terminating(pod) ? awaits_stopping(pod) : pod && (!has_node || stage_of(pod) != Stage::rest)) {
     site.enqueue(Duty::pod, change.key);
+  }
   if (has_node == !change.before.get("spec.nodeName").is_null()) return;
   for (const Key& claim : claims_of(pod.or_else(change.before))) {
     int& uses = site.claim_uses[claim];

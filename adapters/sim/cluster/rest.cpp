@@ -58,8 +58,12 @@ ApiResponse discover(const ApiServer& server, std::string_view api_version) {
   return status_response(not_served());
 }
 
+std::string_view text_of(const Stored& stored, const Spelling& spelling) {
+  return spelling ? spelling(stored->object()) : stored->text();
+}
+
 // A `continue` token is "VERSION/KEY".
-ApiResponse list(const ApiServer& server, const ResourceType& type, const Target& target) {
+ApiResponse list(const ApiServer& server, const ResourceType& type, const Target& target, const Spelling& spelling) {
   const std::optional<Filter> filter = filter_of(target);
   if (!filter) return bad_selector();
   const std::string_view token = target.parameter("continue");
@@ -74,7 +78,7 @@ ApiResponse list(const ApiServer& server, const ResourceType& type, const Target
   std::string body = fmt::format(R"({{"kind":"{}List","apiVersion":"{}","metadata":{},"items":[)", type.resource.kind,
                                  type.resource.api_version, metadata.dump());
   const char* separator = "";
-  for (const Stored& item : page->items) body.append(std::exchange(separator, ",")).append(item->text());
+  for (const Stored& item : page->items) body.append(std::exchange(separator, ",")).append(text_of(item, spelling));
   body += "]}";
   return {.code = 200, .body = std::move(body)};
 }
@@ -130,22 +134,24 @@ Answer write(ApiServer& server, const ResourceType& type, const Target& target, 
 }
 
 // Shares the text with the watches, if the object is still stored.
-ApiResponse write_response(const ApiServer& server, const ResourceType& type, const Answer& answer) {
+ApiResponse write_response(const ApiServer& server, const ResourceType& type, const Answer& answer,
+                           const Spelling& spelling) {
   if (!answer.ok() || answer.details) return status_response(answer);
   const Stored stored =
       server.store().find(type, type.key(object_namespace(answer.object), object_name(answer.object)));
-  return {.code = answer.code, .body = stored ? stored->text() : answer.object.dump()};
+  return {.code = answer.code, .body = stored ? std::string(text_of(stored, spelling)) : answer.object.dump()};
 }
 
-ApiResponse read(const ApiServer& server, const ResourceType& type, const Target& target) {
-  if (target.name.empty()) return list(server, type, target);
+ApiResponse read(const ApiServer& server, const ResourceType& type, const Target& target, const Spelling& spelling) {
+  if (target.name.empty()) return list(server, type, target, spelling);
   const Stored found = server.store().find(type, type.key(target.ns, target.name));
-  return found ? ApiResponse{.code = 200, .body = found->text()} : status_response(not_found(type, target.name));
+  if (!found) return status_response(not_found(type, target.name));
+  return {.code = 200, .body = std::string(text_of(found, spelling))};
 }
 
 }  // namespace
 
-ApiResponse serve(ApiServer& server, const ApiRequest& request, std::string_view manager) {
+ApiResponse serve(ApiServer& server, const ApiRequest& request, std::string_view manager, const Spelling& spelling) {
   std::optional<Target> target = Target::parse(request.path);
   if (!target) return status_response(not_served());
   if (target->plural.empty()) return discover(server, target->api_version);
@@ -153,7 +159,7 @@ ApiResponse serve(ApiServer& server, const ApiRequest& request, std::string_view
   if (is_new_event) target->api_version = "v1";
   const ResourceType* type = type_at(server, *target);
   if (type == nullptr) return status_response(not_served());
-  if (request.method == "GET") return read(server, *type, *target);
+  if (request.method == "GET") return read(server, *type, *target, spelling);
 
   if (request.body.size() > max_body_bytes) return refusal(413, "RequestEntityTooLarge", "the body is over 3 MiB");
   Json body;
@@ -164,7 +170,7 @@ ApiResponse serve(ApiServer& server, const ApiRequest& request, std::string_view
   }
   if (const std::string_view named = target->parameter("fieldManager"); !named.empty()) manager = named;
   const Answer answer = write(server, *type, *target, request, is_new_event ? as_core_event(body) : body, manager);
-  return write_response(server, *type, answer);
+  return write_response(server, *type, answer, spelling);
 }
 
 OpenedWatch open_watch(ApiServer& server, const ApiRequest& request) {

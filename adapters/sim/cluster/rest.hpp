@@ -1,6 +1,7 @@
 // The simulated API server as a client meets it: paths, queries, JSON text and Status bodies.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -10,8 +11,12 @@
 
 namespace reckon::sim {
 
+// Turns an object into text that lasts until the next call. Without one, each stored object keeps its text once made.
+using Spelling = std::function<std::string_view(const Json& object)>;
+
 // Answers anything but a watch. A `fieldManager` in the query overrides `manager`.
-ApiResponse serve(ApiServer& server, const ApiRequest& request, std::string_view manager);
+ApiResponse serve(ApiServer& server, const ApiRequest& request, std::string_view manager,
+                  const Spelling& spelling = {});
 
 struct OpenedWatch {
   ApiResponse response;          // 200 with no body, or the refusal.

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <set>
-#include <vector>
 
 #include "adapters/sim/cluster/api_server.hpp"
 
@@ -27,6 +27,7 @@ class Site {
   std::size_t pending() const { return queue_.size(); }
   void enqueue(Duty duty, const Key& key);  // Unless it is queued already.
   Work take(std::size_t which);
+  Work take_oldest();
 
   // Queues the work that was taken last again: now, or at the next change to `key`.
   void repeat() { enqueue(current_.duty, current_.key); }
@@ -36,10 +37,11 @@ class Site {
   ApiServer& server;
   std::map<Key, int> claim_uses;  // By pods that have a node.
   std::set<Key> strays;           // Pods and ReplicaSets with no controller.
+  std::function<void(const Key& pod)> on_pod_starting;
 
  private:
   const std::function<void()>& on_pending_;
-  std::vector<Work> queue_;
+  std::deque<Work> queue_;
   std::set<Work> queued_;
   Work current_;
   std::map<Key, std::set<Work>> waiting_;

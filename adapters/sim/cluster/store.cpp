@@ -7,21 +7,6 @@
 #include "events/object.hpp"
 
 namespace reckon::sim {
-namespace {
-
-// What changed since a version, as it was then. Null stands for an object that did not exist.
-using Past = std::map<Key, Stored>;
-
-Past undo(const ResourceType& type, std::span<const Store::Revision> revisions) {
-  Past past;
-  for (const Store::Revision& revision : revisions) {
-    const Json& object = (revision.after ? revision.after : revision.before)->object();
-    past.emplace(type.key(object_namespace(object), object_name(object)), revision.before);
-  }
-  return past;
-}
-
-}  // namespace
 
 const std::string& StoredObject::text() const {
   if (text_.empty()) text_ = object_.dump();
@@ -29,9 +14,9 @@ const std::string& StoredObject::text() const {
 }
 
 Stored Store::find(const ResourceType& type, const Key& key) const {
-  const auto& objects = tables_[type.index()].objects;
-  const auto found = objects.find(key);
-  return found == objects.end() ? nullptr : found->second;
+  const auto& by_text = tables_[type.index()].by_text;
+  const auto found = by_text.find(key.text());
+  return found == by_text.end() ? nullptr : found->second->second;
 }
 
 const std::set<Key>& Store::dependents(std::string_view uid) const {
@@ -40,16 +25,30 @@ const std::set<Key>& Store::dependents(std::string_view uid) const {
   return found == dependents_.end() ? none : found->second;
 }
 
-std::span<const Store::Revision> Store::history_after(const Table& table, std::uint64_t version) {
+Store::History::const_iterator Store::history_after(const Table& table, std::uint64_t version) {
   const auto is_known = [&](const Revision& revision) { return revision.version <= version; };
-  return {std::partition_point(table.history.begin(), table.history.end(), is_known), table.history.end()};
+  return std::partition_point(table.history.begin(), table.history.end(), is_known);
+}
+
+const Store::Objects& Store::undo(const ResourceType& type, std::uint64_t version) const {
+  static const Objects unchanged;
+  const Table& table = tables_[type.index()];
+  if (table.history.empty() || table.history.back().version <= version) return unchanged;
+  Past& past = table.past;
+  if (past.since != version) past = {.since = version, .through = version};
+  std::for_each(history_after(table, past.through), table.history.end(), [&](const Revision& revision) {
+    const Json& object = (revision.after ? revision.after : revision.before)->object();
+    past.objects.emplace(type.key(object_namespace(object), object_name(object)), revision.before);
+  });
+  past.through = version_;
+  return past.objects;
 }
 
 std::optional<Store::Page> Store::page(const ResourceType& type, const Filter& filter, std::uint64_t version,
                                        const Key& after, std::size_t limit) const {
-  if (version < compacted_) return std::nullopt;
   const Table& table = tables_[type.index()];
-  const Past past = undo(type, history_after(table, version));
+  if (version < table.forgotten) return std::nullopt;
+  const Objects& past = undo(type, version);
   const Key scope = filter.ns().empty() ? Key() : type.key(filter.ns(), "");
   auto present = table.objects.upper_bound(std::max(after, scope));
   auto earlier = past.upper_bound(std::max(after, scope));
@@ -73,11 +72,19 @@ std::optional<Store::Page> Store::page(const ResourceType& type, const Filter& f
 
 void Store::commit(const ResourceType& type, const Key& key, const Json& object) {
   Table& table = tables_[type.index()];
-  const auto entry = table.objects.try_emplace(key).first;
+  auto indexed = table.by_text.find(key.text());
+  if (indexed == table.by_text.end()) {
+    const auto added = table.objects.try_emplace(key).first;
+    indexed = table.by_text.emplace(added->first.text(), added).first;
+  }
+  const auto entry = indexed->second;
   const Stored after = object ? std::make_shared<StoredObject>(object) : nullptr;
   const Stored before = std::exchange(entry->second, after);
   index_owners(key, before ? before->object() : Json(), object);
-  if (!object) table.objects.erase(entry);
+  if (!object) {
+    table.by_text.erase(indexed);
+    table.objects.erase(entry);
+  }
   table.history.push_back({++version_, before, after});
 
   std::erase_if(table.watches, [](const std::weak_ptr<Watch>& watch) { return watch.expired(); });
@@ -107,20 +114,30 @@ std::shared_ptr<Watch> Store::watch(const ResourceType& type, const Filter& filt
   if (since == 0) {
     Page present = *page(type, filter, version_, {}, 0);
     for (Stored& object : present.items) watch->push("ADDED", std::move(object));
-  } else if (since < compacted_) {
+  } else if (since < table.forgotten) {
     watch->push("ERROR", std::make_shared<StoredObject>(expired(std::to_string(since)).status()));
     watch->failed_ = true;
     return watch;
   } else {
-    for (const Revision& revision : history_after(table, since)) watch->offer(revision);
+    std::for_each(history_after(table, since), table.history.cend(), [&](const Revision& each) { watch->offer(each); });
   }
   table.watches.push_back(watch);
   return watch;
 }
 
 void Store::compact() {
-  compacted_ = version_;
-  for (Table& table : tables_) table.history.clear();
+  for (Table& table : tables_) table.forgotten = version_;
+  trim(version_, 0);
+}
+
+void Store::trim(std::uint64_t version, std::size_t most) {
+  for (Table& table : tables_) {
+    History& history = table.history;
+    for (; history.size() > most || (!history.empty() && history.front().version <= version); history.pop_front()) {
+      table.forgotten = std::max(table.forgotten, history.front().version);
+    }
+    if (table.past.since < table.forgotten) table.past = {};
+  }
 }
 
 }  // namespace reckon::sim

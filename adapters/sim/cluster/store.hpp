@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "adapters/sim/cluster/filter.hpp"
@@ -61,21 +63,40 @@ class Store {
   std::shared_ptr<Watch> watch(const ResourceType& type, const Filter& filter, std::uint64_t since, bool bookmarks);
 
   void compact();
+  // Forgets each resource's changes up to `version`, and all but its last `most`. Only a watch or a list that would
+  // need one of those gets 410.
+  void trim(std::uint64_t version, std::size_t most);
 
  private:
+  using Objects = std::map<Key, Stored>;
+  using History = std::deque<Revision>;
+
+  // What has changed since a version, as it was then. Null stands for an object that did not exist.
+  struct Past {
+    std::uint64_t since = 0;
+    std::uint64_t through = 0;
+    Objects objects;
+  };
   struct Table {
-    std::map<Key, Stored> objects;
-    std::vector<Revision> history;
+    Objects objects;
+    std::unordered_map<std::string_view, Objects::iterator> by_text;  // Of the key. Keys share long prefixes.
+    History history;
+    std::uint64_t forgotten = 0;  // History is whole after this version.
+    mutable Past past;            // Of the latest list, whose next page then need only add to it.
     std::vector<std::weak_ptr<Watch>> watches;
   };
+  struct TextHash {
+    using is_transparent = void;
+    std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+  };
 
-  static std::span<const Revision> history_after(const Table& table, std::uint64_t version);
+  static History::const_iterator history_after(const Table& table, std::uint64_t version);
+  const Objects& undo(const ResourceType& type, std::uint64_t version) const;
   void index_owners(const Key& key, const Json& before, const Json& after);
 
   std::vector<Table> tables_;
-  std::map<std::string, std::set<Key>, std::less<>> dependents_;
+  std::unordered_map<std::string, std::set<Key>, TextHash, std::equal_to<>> dependents_;
   std::uint64_t version_ = 1;
-  std::uint64_t compacted_ = 0;
 };
 
 }  // namespace reckon::sim

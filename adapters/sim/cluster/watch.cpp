@@ -14,13 +14,21 @@ Watch::Watch(const Store& store, const ResourceType& type, Filter filter)
 
 std::optional<std::string> Watch::next() {
   if (events_.empty()) return std::nullopt;
-  const Event& event = events_.front();
-  const std::string& text = event.object->text();
+  const Event event = take();
   std::string line;
-  line.reserve(text.size() + 32);
-  line.append(R"({"type":")").append(event.type).append(R"(","object":)").append(text).append("}\n");
-  events_.pop_front();
+  event.append_line(line, event.object->text());
   return line;
+}
+
+Watch::Event Watch::take() {
+  Event event = std::move(events_.front());
+  events_.pop_front();
+  return event;
+}
+
+void Watch::Event::append_line(std::string& out, std::string_view object_text) const {
+  out.reserve(out.size() + object_text.size() + 32);
+  out.append(R"({"type":")").append(type).append(R"(","object":)").append(object_text).append("}\n");
 }
 
 void Watch::bookmark() {

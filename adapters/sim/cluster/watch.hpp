@@ -15,6 +15,13 @@ namespace reckon::sim {
 // To cut a watch, drop it. It may outlive its server, but must then not be asked for a bookmark.
 class Watch {
  public:
+  struct Event {
+    std::string_view type;
+    Stored object;
+
+    void append_line(std::string& out, std::string_view object_text) const;
+  };
+
   Watch(const Store& store, const ResourceType& type, Filter filter);
 
   // Called when an event arrives and none was waiting; not for those that wait when it opens. It runs inside the
@@ -23,6 +30,7 @@ class Watch {
 
   bool ready() const { return !events_.empty(); }
   std::optional<std::string> next();  // One event, with its newline.
+  Event take();                       // The same, not yet as text. One must be ready.
   // Whether the server has hung up, as it does once an ERROR event has been pulled.
   bool ended() const { return failed_ && events_.empty(); }
   // Queues a BOOKMARK at the server's present version, if the request allowed them.
@@ -30,10 +38,6 @@ class Watch {
 
  private:
   friend class Store;
-  struct Event {
-    std::string_view type;
-    Stored object;
-  };
 
   void offer(const Store::Revision& revision);
   void push(std::string_view type, Stored object);

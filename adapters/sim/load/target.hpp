@@ -59,7 +59,7 @@ struct Sample {
   std::optional<std::uint64_t> peak_bytes;      // Since the process started, or since `reset_peak`.
   std::optional<std::uint64_t> events;          // Watch events, and listed objects, that were sent to the controller.
   std::optional<std::uint64_t> decisions;
-  std::optional<std::uint64_t> writes;  // Requests other than reads, with the refused ones, and without Leases.
+  std::optional<std::uint64_t> writes;  // Requests other than reads, with the refused ones, without Leases or Events.
   std::optional<std::uint64_t> refused_writes;
   std::optional<std::uint64_t> journal_bytes;  // On disk now.
   std::optional<std::uint64_t> backlog;        // Actors that wait or decide, and open effects. Zero at rest.
@@ -103,6 +103,7 @@ struct MemoryOptions {
   std::vector<std::string> arguments;  // Further flags of `reckon run`, such as --threads=2 or --retain-size=64Mi.
   Duration api_latency{};              // Added to each of the operator's requests.
   std::uint64_t seed = 0;
+  std::string keep;  // A new or empty directory in which the journal and the log are left. Else they are temporary.
 };
 std::unique_ptr<Target> memory_target(EventLoop& loop, const MemoryOptions& options);
 
