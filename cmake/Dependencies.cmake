@@ -1,5 +1,6 @@
 # Every library comes from Debian 12.
 find_package(Threads REQUIRED)
+find_path(BOOST_HISTOGRAM boost/histogram.hpp REQUIRED)  # Headers only.
 find_package(CAF REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL 7.88 REQUIRED)

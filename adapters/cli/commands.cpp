@@ -1,3 +1,4 @@
+#include "adapters/cli/bench_command.hpp"
 #include "adapters/cli/command.hpp"
 #include "adapters/cli/export_command.hpp"
 #include "adapters/cli/log_command.hpp"
@@ -16,13 +17,12 @@ namespace reckon {
 std::vector<Command> all_commands() {
   return {
       describe_run(),  // Deploying.
-      describe_why(),      describe_show(),   describe_diff(), describe_stats(),
-      describe_log(),     // Reading a journal.
-      describe_ui(),      // Browsing.
-      describe_replay(),  // Deciding again.
-      describe_plan(),     describe_render(),
-      describe_simulate(),  // Testing.
-      describe_export(),    // Taking it elsewhere.
+      describe_why(),    describe_show(),   describe_diff(),     describe_stats(),
+      describe_log(),                                                               // Reading a journal.
+      describe_ui(),                                                                // Browsing.
+      describe_replay(),                                                            // Deciding again.
+      describe_plan(),   describe_render(), describe_simulate(), describe_bench(),  // Testing.
+      describe_export(),                                                            // Taking it elsewhere.
   };
 }
 
