@@ -71,7 +71,12 @@ class Bench {
                                       .keep = options_.keep}));
   }
 
-  static void connect(const std::string& /*run*/) { throw UsageError("--cluster is not built yet"); }
+  void connect(const std::string& run) {
+    auto cluster =
+        load::cluster_target(loop_, {.kubeconfig = options_.kubeconfig, .context = options_.context, .run = run});
+    cluster_ = cluster.get();
+    drive(std::move(cluster));
+  }
 
   void aim_at_cluster(const std::string& creations) {
     connect(plan_.ground.run);

@@ -164,15 +164,6 @@ void ScriptedServer::serve(int socket, int number) {
 ClosedPort::ClosedPort()
     : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)), url_("http://" + bind_to_loopback(socket_)) {}
 
-void run_until(EventLoop& loop, const std::function<bool()>& condition) {
-  const Duration limit = loop.uptime() + 60s;
-  while (!condition()) {
-    if (loop.uptime() > limit) throw std::runtime_error("the awaited condition never held");
-    loop.after(2ms, [&loop] { loop.stop(); });
-    loop.run();
-  }
-}
-
 Surroundings::Surroundings() : folder_(std::filesystem::temp_directory_path() / "reckon-test-XXXXXX") {
   if (mkdtemp(folder_.data()) == nullptr) checked(-1, "mkdtemp");
   for (const char* variable : {"KUBECONFIG", "KUBERNETES_SERVICE_HOST", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY",

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "adapters/kube/event_loop.hpp"
+#include "tests/support/run_until.hpp"
 
 struct ssl_ctx_st;
 
@@ -76,9 +77,6 @@ class ClosedPort {
   Descriptor socket_;
   std::string url_;
 };
-
-// Throws if the condition stays false for a minute.
-void run_until(EventLoop& loop, const std::function<bool()>& condition);
 
 // A temporary folder, and changes to the environment, that end with the test.
 class Surroundings {

@@ -6,6 +6,7 @@
 #include "adapters/sim/front/front.hpp"
 #include "adapters/sim/load/target.hpp"
 #include "adapters/sim/load/targets/alertness.hpp"
+#include "adapters/sim/load/targets/authorship.hpp"
 #include "adapters/sim/load/targets/live_cluster.hpp"
 #include "adapters/sim/load/targets/operator_process.hpp"
 #include "adapters/sim/stage.hpp"
@@ -14,7 +15,6 @@
 namespace reckon::load {
 namespace {
 
-constexpr std::string_view driver_manager = "bench";
 constexpr Duration scrape_interval = 1s;
 
 // The kubeconfig, the journal and the log. A temporary one is private, and goes with this object.
