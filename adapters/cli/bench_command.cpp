@@ -9,6 +9,7 @@
 #include "adapters/cli/bench_output.hpp"
 #include "adapters/cli/stop_signals.hpp"
 #include "adapters/kube/event_loop.hpp"
+#include "adapters/kube/kubeconfig.hpp"
 #include "adapters/kube/log.hpp"
 
 namespace reckon {
@@ -72,8 +73,13 @@ class Bench {
   }
 
   void connect(const std::string& run) {
-    auto cluster =
-        load::cluster_target(loop_, {.kubeconfig = options_.kubeconfig, .context = options_.context, .run = run});
+    std::unique_ptr<load::ClusterTarget> cluster;
+    try {
+      cluster =
+          load::cluster_target(loop_, {.kubeconfig = options_.kubeconfig, .context = options_.context, .run = run});
+    } catch (const ConfigError& error) {
+      throw UsageError(error.what());
+    }
     cluster_ = cluster.get();
     drive(std::move(cluster));
   }
@@ -120,7 +126,7 @@ class Bench {
 
   // Returns whether nothing is left.
   bool clean_up() {
-    console_.warn("removing the load's objects; a second Ctrl-C leaves them to --cleanup");
+    console_.warn("cleaning up; whatever is left if this is cut short, --cleanup removes");
     std::optional<load::ClusterTarget::Swept> swept;
     cluster_->clean_up([&](const load::ClusterTarget::Swept& outcome) {
       swept = outcome;

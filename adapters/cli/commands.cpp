@@ -15,15 +15,9 @@
 namespace reckon {
 
 std::vector<Command> all_commands() {
-  return {
-      describe_run(),  // Deploying.
-      describe_why(),    describe_show(),   describe_diff(),     describe_stats(),
-      describe_log(),                                                               // Reading a journal.
-      describe_ui(),                                                                // Browsing.
-      describe_replay(),                                                            // Deciding again.
-      describe_plan(),   describe_render(), describe_simulate(), describe_bench(),  // Testing.
-      describe_export(),                                                            // Taking it elsewhere.
-  };
+  return {describe_run(),      describe_why(),   describe_show(),   describe_diff(), describe_stats(),
+          describe_log(),      describe_ui(),    describe_replay(), describe_plan(), describe_render(),
+          describe_simulate(), describe_bench(), describe_export()};
 }
 
 const std::string& build_version() {

@@ -79,7 +79,7 @@ std::vector<ScenarioResult> run_load(Driver& driver, Load& load, const Auditor& 
     driver.start(load.kinds(), load.judge());
     play_all(driver, load, results);
     if (driver.owns_operator()) audit_all(driver, load, auditor, results);
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     results.back().verdict.failure = error.what();
   }
   driver.finish();

@@ -63,6 +63,7 @@ class Recipe {
 
   virtual std::string_view state_of(const Json& status) const = 0;  // Empty if it has none yet.
   virtual Json message_of(const Json& status) const = 0;
+  // Running is right even where no pod can be scheduled: a test cluster's stand-in nodes run them all the same.
   virtual bool is_right(std::string_view state, bool paused) const = 0;
 
   const Ground ground;

@@ -106,7 +106,12 @@ class SyntheticLoad final : public Load {
   }
 
   void converge(const Meter& meter, Duration last_due, ScenarioResult& result) {
-    driver_.settle();
+    try {
+      driver_.settle();
+    } catch (const Unconverged&) {
+      record(meter, driver_.busy_until(), result);  // It does not count, but may show what went wrong.
+      throw;
+    }
     record(meter, population_.converged_at(), result);
     result.figures.set(Figure::time_to_converge, population_.converged_at() - last_due);
   }
@@ -128,9 +133,10 @@ class SyntheticLoad final : public Load {
   // The figures are those of the best step, and the series is of the whole search.
   void saturate(ScenarioResult& result) {
     const Duration limit = result.shape.p99_limit.value();
+    const double ceiling = rate_ceiling(population_.size(), limit);
     const std::shared_ptr<Meter> whole = driver_.measure(result.shape.duration.value());
     std::optional<double> lag_of_miss;
-    while (const std::optional<double> rate = next_rate(result.shape.rate.value(), result.steps)) {
+    while (const std::optional<double> rate = next_rate(result.shape.rate.value(), ceiling, result.steps)) {
       ScenarioResult step{.shape = result.shape};
       churn_at(fmt::format("saturate at {:.0f} a second", *rate), *rate, step);
       std::optional<Duration> p99;
@@ -147,6 +153,8 @@ class SyntheticLoad final : public Load {
     }
     result.series = whole->series();
     if (!result.figures[Figure::highest_rate]) result.notes.emplace_back("No rate that was tried kept the p99.");
+    if (result.figures[Figure::highest_rate] == ceiling)
+      result.notes.emplace_back("This is the highest rate that so few objects can show; try a larger --count.");
     if (lag_of_miss > to_seconds(limit) / 2)
       result.notes.emplace_back("At the next rate, edits were sent late: the limit is the cluster's or the driver's.");
   }

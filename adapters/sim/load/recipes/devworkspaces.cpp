@@ -81,7 +81,7 @@ class DevWorkspaces final : public Recipe {
 
   bool is_right(std::string_view state, bool paused) const override {
     if (paused) return state == "Stopped";
-    return state == (ground.pods_run ? "Running" : "Starting");
+    return state == "Running" || (!ground.pods_run && state == "Starting");
   }
 
  private:

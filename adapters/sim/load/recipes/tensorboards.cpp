@@ -54,7 +54,7 @@ class Tensorboards final : public Recipe {
   }
 
   bool is_right(std::string_view state, bool /*paused*/) const override {
-    return state == (ground.pods_run ? "ready" : "not ready");
+    return state == "ready" || (!ground.pods_run && !state.empty());
   }
 };
 

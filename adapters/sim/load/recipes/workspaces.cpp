@@ -125,7 +125,7 @@ class Workspaces final : public Recipe {
   // A pod that cannot be scheduled is an error, or pending where there is no scheduler to say so.
   bool is_right(std::string_view state, bool paused) const override {
     if (paused) return state == "Paused";
-    return ground.pods_run ? state == "Running" : state == "Pending" || state == "Error";
+    return state == "Running" || (!ground.pods_run && (state == "Pending" || state == "Error"));
   }
 
  private:
