@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "events/packing.hpp"
+
 namespace reckon::sim {
 namespace {
 
@@ -10,31 +12,45 @@ bool needs_no_escape(std::string_view text) {
   return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c != '"' && c != '\\'; });
 }
 
-void write_fields(std::string& out, const Json& value);
+// A packed value, read in place: this visits every part of every object sent, and a Json counts references.
+using Packed = const char*;
 
-void write_member(std::string& out, std::string_view name, const Json& value) {
+Packed packed(const Json& value) { return &value.bytes().front(); }
+
+void write_fields(std::string& out, Packed value);
+
+void write_member(std::string& out, std::string_view name, Packed value) {
   if (!needs_no_escape(name)) return;
-  out.append(out.back() == '{' ? "\"f:" : ",\"f:").append(name).append("\":");
+  if (out.back() != '{') out += ',';
+  out.append("\"f:").append(name).append("\":");
   write_fields(out, value);
 }
 
 // Lists whose items have a name, a type or a uid are merged by it. Others are owned whole.
-void write_item(std::string& out, const Json& item) {
+void write_item(std::string& out, Packed item) {
   for (const std::string_view key : {"uid", "name", "type"}) {
-    const Json id = item[key];
-    if (!id.is_string() || !needs_no_escape(id.str())) continue;
-    out.append(out.back() == '{' ? "" : ",").append(R"("k:{\")").append(key).append(R"(\":\")");
-    out.append(id.str()).append(R"(\"}":)");
-    return write_fields(out, key == "uid" ? Json() : item);
+    Packed found = find_member(item, key);
+    if (found == nullptr || static_cast<Tag>(*found++) != Tag::string) continue;
+    const std::string_view id = read_sized(found);
+    if (!needs_no_escape(id)) return;
+    if (out.back() != '{') out += ',';
+    out.append(R"("k:{\")").append(key).append(R"(\":\")").append(id).append(R"(\"}":)");
+    return write_fields(out, key == "uid" ? packed({}) : item);
   }
 }
 
-void write_fields(std::string& out, const Json& value) {
+void write_fields(std::string& out, Packed value) {
   out += '{';
-  if (value.is_object()) {
-    for (const auto& [name, member] : value.members()) write_member(out, name, member);
-  } else if (value.is_array()) {
-    for (const Json& item : value.items()) write_item(out, item);
+  if (const auto tag = static_cast<Tag>(*value++); tag == Tag::object || tag == Tag::array) {
+    const std::string_view content = read_sized(value);
+    for (Packed part = content.begin(); part != content.end(); part = skip_value(part)) {
+      if (tag == Tag::array) {
+        write_item(out, part);
+      } else {
+        const std::string_view name = read_sized(part);
+        write_member(out, name, part);
+      }
+    }
   }
   out += '}';
 }
@@ -43,12 +59,12 @@ void write_main_fields(std::string& out, const Json& object) {
   const Json metadata = object["metadata"];
   out += R"("f:metadata":{)";
   for (const std::string_view name : {"annotations", "finalizers", "labels", "ownerReferences"}) {
-    if (const Json value = metadata[name]) write_member(out, name, value);
+    if (const Json value = metadata[name]) write_member(out, name, packed(value));
   }
   out += '}';
   for (const auto& [name, value] : object.members()) {
     if (name != "apiVersion" && name != "kind" && name != "metadata" && name != "status")
-      write_member(out, name, value);
+      write_member(out, name, packed(value));
   }
 }
 
@@ -74,7 +90,7 @@ std::string bulky_text(const Json& object) {
     const Json subresource = entry["subresource"];
     if (!subresource && !std::exchange(main_credited, true)) write_main_fields(out, object);
     if (subresource.str() == "status" && !std::exchange(status_credited, true))
-      write_member(out, "status", object["status"]);
+      write_member(out, "status", packed(object["status"]));
     out += "},";
   }
   out.append(plain, copied);
@@ -82,9 +98,9 @@ std::string bulky_text(const Json& object) {
 }
 
 std::string_view RecentTexts::text_of(const Json& object) {
-  const char* address = &object.bytes().front();
+  const char* address = packed(object);
   Entry& entry = entries_.at(reinterpret_cast<std::uintptr_t>(address) % entries_.size());
-  if (entry.text.empty() || &entry.object.bytes().front() != address) entry = {object, bulky_text(object)};
+  if (entry.text.empty() || packed(entry.object) != address) entry = {object, bulky_text(object)};
   return entry.text;
 }
 

@@ -47,7 +47,8 @@ Json metadata_in(const ApiResponse& response) {
 }
 
 Receipt receipt_for(const ApiResponse& response) {
-  if (is_whole_success(response)) return {.code = response.code, .generation = object_generation(metadata_in(response))};
+  if (is_whole_success(response))
+    return {.code = response.code, .generation = object_generation(metadata_in(response))};
   const Status status = failure_of(response);
   return {.code = status.code, .message = status.message};
 }
@@ -110,7 +111,7 @@ class RealCluster final : public ClusterTarget {
       if (is_whole_success(response)) return probe(index + 1);
       if (response.code == 404)
         return fail(fmt::format("the cluster does not serve {} of {}: its CRD is not installed", resource.plural,
-                                  resource.api_version));
+                                resource.api_version));
       fail(describe_failure(describe_action("list", resource, {}), failure_of(response)));
     });
   }
@@ -119,14 +120,15 @@ class RealCluster final : public ClusterTarget {
     unlisted_ = kinds_.size();
     for (const std::string& kind : kinds_) {
       const sim::ResourceType& type = type_of(kind);
-      watches_.emplace_back(loop_, api_, type,
-                            KindWatch::Ears{.wants = [this](const Key& key) { return owns(key); },
-                                            .changed = [this, &type](const Key& key, const Json& before,
-                                                                     const Json& after, const Json& writer) {
-                                              tell(key, {type, made_.contains(key), before, after, writer});
-                                            },
-                                            .listed = [this] { on_listed(); },
-                                            .refused = [this](const std::string& why) { fail(why); }});
+      watches_.emplace_back(
+          loop_, api_, type,
+          KindWatch::Ears{.wants = [this](const Key& key) { return owns(key); },
+                          .changed =
+                              [this, &type](const Key& key, const Json& before, const Json& after, const Json& writer) {
+                                tell(key, {type, made_.contains(key), before, after, writer});
+                              },
+                          .listed = [this] { on_listed(); },
+                          .refused = [this](const std::string& why) { fail(why); }});
     }
     if (kinds_.empty()) ready_();
   }
@@ -142,7 +144,8 @@ class RealCluster final : public ClusterTarget {
   void tell(const Key& key, const SeenChange& change) {
     const bool by_controller = is_controllers(change);
     if (by_controller) ++writes_;
-    if (!on_swept_) listener_.changed({key, change.after.or_else(change.before), change.after.is_null(), by_controller});
+    if (!on_swept_)
+      listener_.changed({key, change.after.or_else(change.before), change.after.is_null(), by_controller});
   }
 
   // Outside namespaces, the sighting of a creation may come before its receipt.

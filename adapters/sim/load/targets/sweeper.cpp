@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "adapters/kube/failure.hpp"
 #include "adapters/sim/cluster/resources.hpp"
 #include "events/digest.hpp"
@@ -11,6 +13,7 @@ namespace reckon::load {
 namespace {
 
 constexpr Duration round_interval = 1s;
+constexpr Duration refusal_patience = 15s;  // A webhook may take a moment to learn that a kind has no users.
 constexpr int most_blind_rounds = 5;
 constexpr std::size_t most_deletions_open = 16;
 
@@ -112,7 +115,12 @@ void Sweeper::delete_more() {
 void Sweeper::end_round() {
   blind_rounds_ = may_pass_ ? blind_rounds_ + 1 : 0;
   const bool is_clear = present_.empty() && !may_pass_;
-  if (is_clear || blind_rounds_ == most_blind_rounds || loop_.uptime() - progressed_at_ >= patience_) return finish();
+  const auto is_refused = [this](const auto& entry) {
+    return !is_terminating(entry.second) && !refusals_[entry.first].empty();
+  };
+  const bool all_refused = std::all_of(present_.begin(), present_.end(), is_refused);
+  const Duration patience = all_refused ? std::min(patience_, refusal_patience) : patience_;
+  if (is_clear || blind_rounds_ == most_blind_rounds || loop_.uptime() - progressed_at_ >= patience) return finish();
   next_round_.start(round_interval, [this] { begin_round(); });
 }
 

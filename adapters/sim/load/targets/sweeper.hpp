@@ -18,7 +18,8 @@ inline constexpr std::array<std::string_view, 2> swept_kinds{"Namespace", "Works
 // has lost the label, or another of the same name, is safe. It removes no finalizer.
 class Sweeper {
  public:
-  // An empty `run` stands for all. It gives up once nothing has gone for `patience`, and tells what is left.
+  // An empty `run` stands for all. It gives up once nothing has gone for `patience`, or sooner if the server only
+  // refuses or is silent, and tells what is left.
   Sweeper(Loop& loop, Api& api, std::string run, Duration patience,
           std::function<void(const ClusterTarget::Swept&)> done);
 
