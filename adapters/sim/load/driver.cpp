@@ -12,6 +12,7 @@ constexpr std::uint64_t most_open = 512;
 constexpr unsigned most_paced_in_turn = 64;  // A driver that is behind must still read its sockets.
 constexpr int most_tries = 6;
 constexpr Duration retry_delay = 500ms;
+constexpr Duration least_time_to_get_ready = 5min;
 constexpr std::int64_t most_points = 2000;
 
 bool may_pass(int code) { return code == 0 || code == 429 || code >= 500; }
@@ -55,7 +56,7 @@ void Driver::start(const std::vector<std::string>& kinds, Judge& judge) {
     poke();
   };
   const auto failed = [this](const std::string& why) { break_off(why); };
-  await_call([&](const std::function<void()>& ready) { target_.start(kinds, {changed, failed}, ready); });
+  await_ready([&](const std::function<void()>& ready) { target_.start(kinds, {changed, failed}, ready); });
   tick();
   sleep_until(now() + sample_interval);
   empty_ = sample();
@@ -79,6 +80,14 @@ void Driver::await_call(const std::function<void(std::function<void()>)>& begin)
     poke();
   });
   await([&] { return *called; });
+}
+
+void Driver::await_ready(const std::function<void(std::function<void()>)>& begin) {
+  const Duration limit = std::max(options_.patience, least_time_to_get_ready);
+  const TimerId alarm = loop_.after(
+      limit, [this, limit] { break_off(fmt::format("The controller was not ready within {} s", limit / 1s)); });
+  await_call(begin);
+  loop_.cancel(alarm);
 }
 
 void Driver::poke() {
@@ -132,7 +141,7 @@ Sample Driver::sample() {
 }
 
 void Driver::restart_operator() {
-  await_call([this](const std::function<void()>& ready) { target_.restart(ready); });
+  await_ready([this](const std::function<void()>& ready) { target_.restart(ready); });
   busy_until_ = now();
 }
 

@@ -86,6 +86,7 @@ class Driver {
 
   void await(const std::function<bool()>& condition);
   void await_call(const std::function<void(std::function<void()>)>& begin);
+  void await_ready(const std::function<void(std::function<void()>)>& begin);
   void poke();
   void tick();
   void show_progress() const;

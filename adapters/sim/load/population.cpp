@@ -75,7 +75,7 @@ void Population::remove_subject(Id id) {
   entry.subject.wish.deleted = true;
   std::vector<Errand> errands;
   for (const Edit& made : recipe_.for_subject(key_of(id, entry)))
-    errands.insert(errands.begin(), {{Edit::Verb::remove, made.key}});
+    errands.insert(errands.begin(), Errand{{Edit::Verb::remove, made.key}});
   send(id, std::move(errands));
 }
 

@@ -237,6 +237,10 @@ TEST_CASE("a passing failure is tried again, and a refusal or a dead operator en
     CHECK(trial.play(Scenario::burst, {.count = 5}).verdict.failure ==
           "The cluster did not create Workspace/reckon-bench-test-0/bench-3: not today (403)");
   }
+  SECTION("never ready") {
+    trial.target.restart_time = 1h;
+    CHECK(trial.play(Scenario::restart, {.count = 1}).verdict.failure == "The controller was not ready within 300 s");
+  }
   SECTION("dead") {
     trial.loop.after(4s, [&] { trial.target.ears.failed("the operator was killed"); });
     CHECK(trial.play(Scenario::burst, {.count = 50, .rate = 1}).verdict.failure == "the operator was killed");

@@ -12,7 +12,6 @@ namespace reckon::load {
 class StandIn final : public Target {
  public:
   static constexpr Duration cpu_per_change = 1ms;
-  static constexpr Duration restart_time = 700ms;
   static constexpr std::uint64_t empty_bytes = 1'000'000;
   static constexpr std::uint64_t bytes_per_workspace = 4096;
   static constexpr std::uint64_t journal_bytes_per_change = 500;
@@ -29,6 +28,7 @@ class StandIn final : public Target {
   std::size_t workspaces() const { return workspaces_.size(); }
 
   Duration service_time = 10ms;
+  Duration restart_time = 700ms;
   std::function<int(const Edit&)> refuses;                  // Gives a code, or zero to accept.
   std::function<Json(const Key&, const Json& child)> slip;  // May spoil the StatefulSet.
   std::vector<std::string> accepted;                        // One line for each edit.
