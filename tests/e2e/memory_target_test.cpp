@@ -1,5 +1,7 @@
 // The load tester's in-memory target, with the real binary as its child.
+#include <csignal>
 #include <filesystem>
+#include <fstream>
 
 #include "adapters/sim/load/target.hpp"
 #include "events/object.hpp"
@@ -99,6 +101,22 @@ TEST_CASE("an operator that cannot run fails the in-memory target, with the caus
     options.executable = folder / "absent";
     CHECK_THAT(Bench(options).failure, Catch::Contains("cannot start") && Catch::Contains("No such file"));
   }
+}
+
+TEST_CASE("the operator dies with the load tester") {
+  const rig::Folder folder;
+  rig::Process bench({rig::reckon_binary(), "bench", "--system=tensorboard", "--count=1", "--scenario=churn",
+                      "--rate=1", "--duration=1h", "--keep", folder / "kept"},
+                     {}, folder / "log");
+  rig::eventually("the operator has a journal", [&] { return std::filesystem::exists(folder / "kept/journal"); });
+  const std::string driver = std::to_string(bench.pid());
+  std::string child;
+  std::ifstream("/proc/" + driver + "/task/" + driver + "/children") >> child;
+  const auto runs = [&] { return std::ifstream("/proc/" + child + "/cmdline").peek() != EOF; };  // Not as a zombie.
+  REQUIRE_FALSE(child.empty());
+  REQUIRE(runs());
+  bench.signal(SIGKILL);
+  rig::eventually("the operator has gone", [&] { return !runs(); });
 }
 
 }  // namespace reckon::load

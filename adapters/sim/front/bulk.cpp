@@ -30,7 +30,8 @@ void write_member(std::string& out, std::string_view name, Packed value) {
 void write_item(std::string& out, Packed item) {
   for (const std::string_view key : {"uid", "name", "type"}) {
     Packed found = find_member(item, key);
-    if (found == nullptr || static_cast<Tag>(*found++) != Tag::string) continue;
+    if (found == nullptr || static_cast<Tag>(*found) != Tag::string) continue;
+    ++found;
     const std::string_view id = read_sized(found);
     if (!needs_no_escape(id)) return;
     if (out.back() != '{') out += ',';
