@@ -86,8 +86,7 @@ Style style_of(load::Tone tone) {
 
 void print_table(Console& console, const load::Table& table) {
   console.line(console.paint(table.name, Style::strong) + console.paint(": " + table.load));
-  if (table.compared)
-    console.line(console.paint(fmt::format("{:>54}{:>12}  CHANGE", "NOW", "BASELINE"), Style::faint));
+  if (table.compared) console.line(console.paint(fmt::format("{:>54}{:>12}  CHANGE", "NOW", "BASELINE"), Style::faint));
   std::string_view group;
   for (const load::Row& row : table.rows) {
     std::string line = console.paint(fmt::format("  {:<11}", row.group == group ? "" : row.group), Style::faint) +

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr double kib = 0x1p10, mib = 0x1p20;
 
-// In KiB, as the slope between runs of two sizes, rounded up.
+// In KiB. An object's is the slope between bursts of two sizes, rounded up. An edit is taken to journal most of that.
 struct Cost {
   std::string_view system;
   double driver, operator_memory, journal;  // For an object.
@@ -26,10 +26,10 @@ struct Cost {
 };
 
 // The dearest is last, and stands for a system that is not named here.
-constexpr auto costs = std::to_array<Cost>({{"workspaces", 30, 20, 16, 8},
-                                            {"tensorboard", 30, 20, 12, 6},
-                                            {"tinkerbell", 30, 20, 16, 8},
-                                            {"devworkspace", 80, 60, 60, 20}});
+constexpr auto costs = std::to_array<Cost>({{"workspaces", 56, 24, 8, 6},
+                                            {"tensorboard", 38, 18, 4, 3},
+                                            {"tinkerbell", 14, 16, 3, 2},
+                                            {"devworkspace", 155, 60, 22, 15}});
 
 constexpr double driver_at_rest = 48 * mib, operator_at_rest = 64 * mib, journal_at_rest = 16 * mib;
 constexpr double driver_for_remote_object = 4 * kib;

@@ -19,7 +19,7 @@ constexpr std::size_t max_points = 170;  // One for every two units of the plott
 
 // Narrow enough for its text to be read at a phone's width.
 constexpr int width = 400, height = 250;
-constexpr double left = 52, right = 386, top = 52, bottom = 210;
+constexpr double left = 56, right = 386, top = 52, bottom = 210;
 
 struct Heading {
   Panel panel;

@@ -30,7 +30,7 @@ constexpr std::string_view outline = R"(<!doctype html>
 <body>
 <main>
 <h1>reckon bench</h1>
-<p class="muted">reckon {build} on {cores}, {started}</p>
+<p class="muted">reckon {build} on {cores}, <time>{started}</time></p>
 <p class="verdict {tone}">{conclusion}</p>
 {body}</main>
 </body>
@@ -94,7 +94,8 @@ std::string figure_card(std::span<const Row> rows) {
   return fmt::format(
       "<div class=\"card\"><table{}><thead><tr><th>{}</th>{}</tr></thead>\n<tbody>\n{}</tbody></table></div>\n",
       remarked ? R"( class="wide")" : "", rows.front().group,
-      compared ? R"(<th class="muted">Now</th><th class="muted">Baseline</th><th class="muted">Change</th>)" : "", body);
+      compared ? R"(<th class="muted">Now</th><th class="muted">Baseline</th><th class="muted">Change</th>)" : "",
+      body);
 }
 
 std::string figure_cards(const std::vector<Row>& rows) {

@@ -29,7 +29,8 @@ struct Baseline {
 
 inline constexpr std::size_t max_baseline_bytes = 64 << 20;
 
-// Throws std::invalid_argument with the cause, such as "it is empty". Members that this build does not know are ignored.
+// Throws std::invalid_argument with the cause, such as "it is empty". Members that this build does not know are
+// ignored.
 Baseline parse_baseline(std::string_view text);
 
 struct Comparison {

@@ -24,9 +24,28 @@ std::optional<double> merged(std::span<const Point> points, double began, const 
   return track.keeps_peaks || !peak ? peak : mean;
 }
 
+// Decisions are read from the operator less often than the rest, so one interval gets those of the few before it.
+std::vector<Point> with_even_decisions(std::vector<Point> series) {
+  constexpr double longest_between_readings = 1.4;
+  const auto start_of = [&](std::size_t index) { return index == 0 ? 0 : series[index - 1].seconds; };
+  for (std::size_t last = 0; last < series.size(); ++last) {
+    const double rate = series[last].decisions_per_second.value_or(0);
+    const double end = series[last].seconds;
+    std::size_t first = last;
+    while (rate > 0 && first > 0 && series[first - 1].decisions_per_second == 0 &&
+           end - start_of(first - 1) <= longest_between_readings)
+      --first;
+    if (first == last) continue;
+    const double even = rate * (end - start_of(last)) / (end - start_of(first));
+    for (std::size_t index = first; index <= last; ++index) series[index].decisions_per_second = even;
+  }
+  return series;
+}
+
 }  // namespace
 
-std::vector<Point> thinned(const std::vector<Point>& series, std::size_t most) {
+std::vector<Point> thinned(const std::vector<Point>& sampled, std::size_t most) {
+  const std::vector<Point> series = with_even_decisions(sampled);
   const std::size_t stride = (series.size() + most - 1) / most;
   std::vector<Point> result;
   for (std::size_t first = 0; first < series.size(); first += stride) {

@@ -34,7 +34,7 @@ inline constexpr auto tracks = std::to_array<Track>({
 });
 
 // At most `most` points, each of which merges neighbouring intervals. Means are weighted by the intervals' lengths.
-// Values that are not finite are left out.
-std::vector<Point> thinned(const std::vector<Point>& series, std::size_t most);
+// Values that are not finite are left out, and decisions are spread over the time since they were last read.
+std::vector<Point> thinned(const std::vector<Point>& sampled, std::size_t most);
 
 }  // namespace reckon::load
