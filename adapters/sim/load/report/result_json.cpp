@@ -180,8 +180,8 @@ bool same(const Json& a, const Json& b) {
 Baseline parse_baseline(std::string_view text) {
   const Json document = parse_document(text);
   if (document["format"].str() != format_name) refuse("it is not the output of `reckon bench --json`");
-  const std::int64_t version = document["version"].type() == Json::Type::integer ? document["version"].integer() : 0;
-  if (version < 1) refuse("it has no version");
+  const double version = document["version"].real();
+  if (version < 1) refuse("its version is not a positive number");
   if (version > format_version) refuse("its format is {}, and this build reads format {}", version, format_version);
   Baseline baseline{.build = document["build"].string(),
                     .cores = static_cast<std::uint64_t>(std::max<std::int64_t>(document["cores"].integer(), 0))};
