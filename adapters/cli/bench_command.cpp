@@ -11,6 +11,7 @@
 #include "adapters/kube/event_loop.hpp"
 #include "adapters/kube/kubeconfig.hpp"
 #include "adapters/kube/log.hpp"
+#include "adapters/sim/load/capture/playback.hpp"
 
 namespace reckon {
 namespace {
@@ -41,13 +42,9 @@ class Bench {
   int run(BenchOutput& output) {
     plan_ = plan_bench(options_, fmt::format("{:08x}", loop_.random() >> 32U));
     if (options_.cleanup) return clean_up_after_crash();
-    if (plan_.acts.empty()) throw UsageError("--from is not built yet");
     output.prepare();
-    recipe_ = load::recipe_for(plan_.shape.system, plan_.ground);
-    refuse_if_too_large(plan_.demand, options_.keep);
     for (const std::string& warning : plan_.warnings) console_.warn(warning);
-    options_.cluster ? aim_at_cluster(describe_creations(plan_, *recipe_)) : aim_at_memory();
-    load_ = load::synthetic_load(*driver_, *recipe_, plan_.acts);
+    options_.capture.empty() ? prepare_scenarios() : prepare_capture();
 
     const load::Result result = measure();
     const bool is_clean = cluster_ == nullptr || clean_up();
@@ -62,6 +59,48 @@ class Bench {
     loop_.post([this] {
       if (driver_) driver_->break_off(std::string(interruption));
     });
+  }
+
+  void prepare_scenarios() {
+    recipe_ = load::recipe_for(plan_.shape.system, plan_.ground);
+    refuse_if_too_large(plan_.demand, options_.keep);
+    options_.cluster ? aim_at_cluster(describe_creations(plan_, *recipe_)) : aim_at_memory();
+    load_ = load::synthetic_load(*driver_, *recipe_, plan_.acts);
+  }
+
+  load::Recording read_capture() {
+    const auto progress = progress_of("Reading");
+    // The duration is that of the playing, and the length that of the recorded time.
+    std::optional<Duration> length;
+    if (plan_.shape.duration)
+      length = std::chrono::duration_cast<Duration>(*plan_.shape.duration * plan_.shape.speed.value());
+    try {
+      return load::read_recording(JournalReader::open(options_.capture, progress),
+                                  {plan_.shape.system, length, progress});
+    } catch (const StoreError& error) {
+      throw UsageError(error.what());
+    } catch (const std::invalid_argument& error) {
+      throw UsageError(fmt::format("{} gives no load: {}", options_.capture, error.what()));
+    }
+  }
+
+  void prepare_capture() {
+    load::Recording recording = read_capture();
+    plan_.shape.system = plan_.demand.system = recording.kind->system;
+    plan_.demand.objects = recording.subjects;
+    plan_.demand.edits = static_cast<double>(recording.edits.size());
+    refuse_if_too_large(plan_.demand, options_.keep);
+    plan_.operator_flags.insert(plan_.operator_flags.end(), recording.arguments.begin(), recording.arguments.end());
+    aim_at_memory();
+    load_ = std::make_unique<load::Playback>(*driver_, std::move(recording), plan_.shape);
+  }
+
+  // For long work outside the loop, which Ctrl-C must end too.
+  JournalReader::OnProgress progress_of(std::string_view label) {
+    return [this, label](std::uint64_t done, std::uint64_t total) {
+      if (interrupted_) throw load::BrokenOff(std::string(interruption));
+      console_.progress(label, done, total);
+    };
   }
 
   void aim_at_memory() {
@@ -110,12 +149,8 @@ class Bench {
   }
 
   load::Result measure() {
-    const auto progress = [this](std::uint64_t done, std::uint64_t total) {
-      if (interrupted_) throw load::BrokenOff(std::string(interruption));
-      console_.progress("Replaying", done, total);
-    };
     const auto audit = [&](const std::string& directory, const std::vector<load::ClaimDeletion>& deletions) {
-      return load::audit_journal(directory, deletions, progress);
+      return load::audit_journal(directory, deletions, progress_of("Replaying"));
     };
     load::Result result{
         .version = build_version(), .started = loop_.now(), .cores = std::thread::hardware_concurrency()};

@@ -71,6 +71,7 @@ void check_combination(const BenchOptions& options) {
     throw UsageError(fmt::format("--run must be the name that a run has printed, not '{}'", options.run));
   if (options.image.empty()) throw UsageError("--image must name an image");
   if (options.capture.empty()) return refuse_given({{"--speed", !options.speed.empty()}}, "needs --from");
+  refuse_given({{"--cluster", options.cluster}}, "does not go with --from, whose objects keep their recorded names");
   refuse_given({{"--scenario", !options.scenarios.empty()},
                 {"--count", !options.count.empty()},
                 {"--rate", !options.rate.empty()},

@@ -62,6 +62,23 @@ TEST_CASE("each system's load reaches its right state, and its journal replays")
   }
 }
 
+TEST_CASE("the edits in a capture are a load of the same size") {
+  const Folder folder;
+  BenchRun recorded({"--system=tinkerbell", "--count=6", "--keep", folder / "kept"});
+  const Json original = figures_of(recorded.scenarios(0), "burst");
+  output_of({reckon_binary(), "export", folder / "kept/journal", "-o", folder / "capture.jsonl.zst"});
+
+  const Json played =
+      figures_of(BenchRun({"--from", folder / "capture.jsonl.zst", "--speed=10"}).scenarios(0), "capture");
+  CHECK(played["objects"] == original["objects"]);
+  CHECK(played["edits"] == 13);  // With a Hardware each, and the Template.
+  CHECK(played["latency_count"] == 6);
+
+  const Output other = run({reckon_binary(), "bench", "--from", folder / "capture.jsonl.zst", "--system=workspaces"});
+  CHECK(other.status == 2);
+  CHECK_THAT(other.err, Contains("only of tinkerbell"));
+}
+
 TEST_CASE("an interrupted load does not count and leaves no file, and one that cannot fit never begins") {
   BenchRun bench({"--scenario=churn", "--count=1", "--rate=1", "--duration=1h"});
   eventually("it has begun", [&] { return bench.has_files(); });

@@ -25,6 +25,7 @@ TEST_CASE("a wrong flag of bench is refused with its name and the cause") {
       {{.speed = "2"}, "--speed needs --from"},
       {{.capture = "day.zst", .speed = "0"}, "--speed must be a number"},
       {{.count = "5", .capture = "day.zst"}, "--count does not go with --from"},
+      {{.capture = "day.zst", .cluster = true, .context = "test"}, "--cluster does not go with --from"},
       {{.threads = "0"}, "--threads must be a whole number"},
       {{.api_latency = "1m"}, "--api-latency must be at most 10s"},
       {{.retain_size = "1Ki"}, "--retain-size: \"1Ki\" is not a size"},
