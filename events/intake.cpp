@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "events/digest.hpp"
 #include "events/merge_patch.hpp"
@@ -45,9 +46,13 @@ bool has_label(const Source& source, const Json& object) {
 Json latest_writer(const Json& managed_fields) {
   Json latest;
   Json latest_edit;
+  std::string_view latest_time;
+  std::string_view latest_edit_time;
   for (const Json& entry : managed_fields.items()) {
-    if (entry["time"].str() >= latest["time"].str()) latest = entry;
-    if (!entry["subresource"] && entry["time"].str() >= latest_edit["time"].str()) latest_edit = entry;
+    const std::string_view time = entry["time"].str();
+    if (time >= latest_time) std::tie(latest, latest_time) = std::tie(entry, time);
+    if (time >= latest_edit_time && !entry["subresource"])
+      std::tie(latest_edit, latest_edit_time) = std::tie(entry, time);
   }
   Items others;
   for (const Json& entry : managed_fields.items()) {

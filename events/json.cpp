@@ -16,11 +16,21 @@ constexpr std::array<char, 3> constants{static_cast<char>(Tag::null), static_cas
 
 template <class Sequence>
 Json pack_array(const Sequence& items) {
-  Packer packer;
-  const std::size_t opened = packer.open(Tag::array);
-  for (const Json& item : items) packer.raw(item.bytes());
-  packer.close(opened);
-  return packer.finish();
+  std::size_t size = 0;
+  for (const Json& item : items) size += item.bytes().size();
+  return Packer::in_place(Tag::array, size, [&](char* position) {
+    for (const Json& item : items) position = write_raw(position, item.bytes());
+  });
+}
+
+// Takes pairs of a key and a packed value, in order.
+template <class Sequence, class Bytes>
+Json pack_object(const Sequence& members, const Bytes& bytes_of) {
+  std::size_t size = 0;
+  for (const auto& [key, value] : members) size += sized_size(key) + bytes_of(value).size();
+  return Packer::in_place(Tag::object, size, [&](char* position) {
+    for (const auto& [key, value] : members) position = write_raw(write_sized(position, key), bytes_of(value));
+  });
 }
 
 // Where the member `key` starts in an object's payload, or where it would go; and its value, if it is there.
@@ -52,41 +62,24 @@ Json::Json(double value) {
   *this = packer.finish();
 }
 
-Json::Json(std::string_view text) {
-  Packer packer;
-  packer.string(text);
-  *this = packer.finish();
-}
+Json::Json(std::string_view text)
+    : Json(Packer::in_place(Tag::string, text.size(), [&](char* position) { write_raw(position, text); })) {}
 
 Json::Json(const Items& items) : Json(pack_array(items)) {}
 
-Json::Json(const Members& members) {
-  Packer packer;
-  const std::size_t opened = packer.open(Tag::object);
-  for (const auto& [key, value] : members) {
-    packer.key(key);
-    packer.raw(value.bytes());
-  }
-  packer.close(opened);
-  *this = packer.finish();
-}
+Json::Json(const Members& members) : Json(pack_object(members, [](const Json& value) { return value.bytes(); })) {}
 
 Json Json::object(std::initializer_list<Member> members) {
-  thread_local std::vector<const Member*> sorted;
+  using Packed = std::pair<std::string_view, std::string_view>;
+  thread_local std::vector<Packed> reused;
+  std::vector<Packed>& sorted = reused;
   sorted.clear();
-  for (const Member& member : members) {
-    if (member.second) sorted.push_back(&member);
+  for (const auto& [key, value] : members) {
+    if (value) sorted.emplace_back(key, value.bytes());
   }
   std::sort(sorted.begin(), sorted.end(),
-            [](const Member* a, const Member* b) { return is_key_before(a->first, b->first); });
-  Packer packer;
-  const std::size_t opened = packer.open(Tag::object);
-  for (const Member* member : sorted) {
-    packer.key(member->first);
-    packer.raw(member->second.bytes());
-  }
-  packer.close(opened);
-  return packer.finish();
+            [](const Packed& a, const Packed& b) { return is_key_before(a.first, b.first); });
+  return pack_object(sorted, [](std::string_view bytes) { return bytes; });
 }
 
 Json Json::array(std::initializer_list<Json> items) { return pack_array(items); }
@@ -137,17 +130,19 @@ Json Json::at(std::size_t index) const {
 
 Json Json::get(std::string_view dotted_path) const {
   const char* value = tag_.get();
-  for (std::size_t dot = 0; value != nullptr && dot != std::string_view::npos; dotted_path.remove_prefix(dot + 1)) {
-    dot = dotted_path.find('.');
-    value = find_member(value, dotted_path.substr(0, dot));
+  std::size_t start = 0;
+  for (std::size_t end = 0; value != nullptr && end <= dotted_path.size(); ++end) {
+    if (end < dotted_path.size() && dotted_path[end] != '.') continue;
+    value = find_member(value, dotted_path.substr(start, end - start));
+    start = end + 1;
   }
   return value != nullptr ? part(value) : Json();
 }
 
 Json Json::find(std::string_view key, std::string_view value) const {
   for (const Json& item : items()) {
-    const Json member = item[key];
-    if (member.is_string() && member.str() == value) return item;
+    const char* member = find_member(item.tag_.get(), key);
+    if (member != nullptr && static_cast<Tag>(*member++) == Tag::string && read_sized(member) == value) return item;
   }
   return {};
 }
@@ -180,7 +175,8 @@ Json::Range<Json> Json::items() const { return {*this, payload(Type::array)}; }
 Json::Range<Member> Json::members() const { return {*this, payload(Type::object)}; }
 
 const char* Json::read(const char* position, Json& item) const {
-  item = part(position);
+  // The item before was a part too, and passes its share on: counting references costs more than all the rest.
+  item.tag_ = item.tag_ ? std::shared_ptr<const char>(std::move(item.tag_), position) : part(position).tag_;
   return skip_value(position);
 }
 
@@ -205,16 +201,14 @@ Json Json::with(std::string_view key, const Json& value) const {
   const std::string_view old = payload(Type::object);
   const auto [start, found] = locate(old, key);
   if (found == nullptr && !value && is_object()) return *this;
-  Packer packer;
-  const std::size_t opened = packer.open(Tag::object);
-  packer.raw({old.begin(), start});
-  if (value) {
-    packer.key(key);
-    packer.raw(value.bytes());
-  }
-  packer.raw({found != nullptr ? skip_value(found) : start, old.data() + old.size()});
-  packer.close(opened);
-  return packer.finish();
+  const std::string_view before(old.begin(), start);
+  const std::string_view after(found != nullptr ? skip_value(found) : start, old.end());
+  const std::size_t added = value ? sized_size(key) + value.bytes().size() : 0;
+  return Packer::in_place(Tag::object, before.size() + added + after.size(), [&](char* position) {
+    position = write_raw(position, before);
+    if (value) position = write_raw(write_sized(position, key), value.bytes());
+    write_raw(position, after);
+  });
 }
 
 Json Json::with_path(std::string_view dotted_path, const Json& value) const {

@@ -75,7 +75,8 @@ class Converter {
     const auto before = [](const Field& a, const Field& b) {
       return is_key_before(a.key, b.key) || (a.order < b.order && a.key == b.key);
     };
-    std::sort(fields_.begin() + static_cast<std::ptrdiff_t>(first), fields_.end(), before);
+    const auto begin = fields_.begin() + static_cast<std::ptrdiff_t>(first);
+    if (!std::is_sorted(begin, fields_.end(), before)) std::sort(begin, fields_.end(), before);
     const std::size_t opened = packer_.open(Tag::object);
     for (std::size_t i = first; i < last; ++i) {
       if (i + 1 < last && fields_[i].key == fields_[i + 1].key) continue;

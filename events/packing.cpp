@@ -20,14 +20,6 @@ std::shared_ptr<char> block() {
   return {std::move(bytes), first};
 }
 
-std::shared_ptr<char> allocate(std::size_t size) {
-  if (size <= 40) return block<40>();
-  if (size <= 104) return block<104>();
-  auto bytes = std::make_shared_for_overwrite<char[]>(size);  // NOLINT(*-avoid-c-arrays)
-  char* first = bytes.get();
-  return {std::move(bytes), first};
-}
-
 // Walks untrusted bytes, so that every later read may trust them.
 class Checker {
  public:
@@ -83,6 +75,16 @@ class Checker {
 
 }  // namespace
 
+std::shared_ptr<char> Packer::allocate(std::size_t size) {
+  // With the count of references, these fill one, two and four cache lines.
+  if (size <= 48) return block<48>();
+  if (size <= 112) return block<112>();
+  if (size <= 240) return block<240>();
+  auto bytes = std::make_shared_for_overwrite<char[]>(size);  // NOLINT(*-avoid-c-arrays)
+  char* first = bytes.get();
+  return {std::move(bytes), first};
+}
+
 void Packer::grow(std::size_t more) {
   const std::size_t used = size();
   std::string larger(2 * (used + more), '\0');
@@ -118,9 +120,7 @@ void Packer::close(std::size_t opened) {
 }
 
 Json Packer::copy(std::string_view packed) {
-  std::shared_ptr<char> bytes = allocate(packed.size());
-  std::memcpy(bytes.get(), packed.data(), packed.size());
-  return Json(std::shared_ptr<const char>(std::move(bytes)));
+  return in_place(packed.size(), [&](char* position) { write_raw(position, packed); });
 }
 
 Json Json::from_bytes(std::string_view bytes) {

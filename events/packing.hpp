@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -35,6 +36,16 @@ inline char* write_varint(char* position, std::uint64_t value) {
   return position;
 }
 
+inline std::size_t varint_size(std::uint64_t value) { return (std::bit_width(value | 1U) + 6) / 7; }
+
+inline char* write_raw(char* position, std::string_view bytes) {
+  return std::copy(bytes.begin(), bytes.end(), position);
+}
+inline char* write_sized(char* position, std::string_view text) {
+  return write_raw(write_varint(position, text.size()), text);
+}
+inline std::size_t sized_size(std::string_view text) { return varint_size(text.size()) + text.size(); }
+
 inline std::string_view read_sized(const char*& position) {
   const std::size_t size = read_varint(position);
   position += size;
@@ -57,10 +68,14 @@ inline const char* skip_value(const char* position) {
 inline const char* find_member(const char* value, std::string_view key) {
   if (value == nullptr || static_cast<Tag>(*value) != Tag::object) return nullptr;
   ++value;
+  const auto initial = [](std::string_view name) { return name.empty() ? 0 : static_cast<unsigned char>(name[0]); };
+  const int wanted = initial(key);
   const std::string_view members = read_sized(value);
   for (const char* position = members.data(); position != value; position = skip_value(position)) {
     const std::string_view name = read_sized(position);
-    if (name.size() == key.size() && (key.empty() || name[0] == key[0]) && name == key) return position;
+    if (initial(name) < wanted) continue;
+    if (initial(name) > wanted) break;
+    if (name == key) return position;
   }
   return nullptr;
 }
@@ -89,13 +104,12 @@ class Packer {
     key(text);
   }
   void key(std::string_view text) {
-    reserve(max_varint_size);
-    end_ = write_varint(end_, text.size());
-    raw(text);
+    reserve(max_varint_size + text.size());
+    end_ = write_sized(end_, text);
   }
   void raw(std::string_view packed) {
     reserve(packed.size());
-    end_ = std::copy(packed.begin(), packed.end(), end_);
+    end_ = write_raw(end_, packed);
   }
 
   std::size_t open(Tag container) {
@@ -108,7 +122,24 @@ class Packer {
   Json finish() const { return copy({begin_, size()}); }
   static Json copy(std::string_view packed);
 
+  // A value whose size is known is written in place: `fill` gets its first byte, and must write them all.
+  template <class Fill>
+  static Json in_place(std::size_t size, const Fill& fill) {
+    std::shared_ptr<char> bytes = allocate(size);
+    fill(bytes.get());
+    return Json(std::shared_ptr<const char>(std::move(bytes)));
+  }
+  // The same for a string or container, of which `fill` writes the payload.
+  template <class Fill>
+  static Json in_place(Tag tag, std::size_t payload_size, const Fill& fill) {
+    return in_place(1 + varint_size(payload_size) + payload_size, [&](char* position) {
+      *position = static_cast<char>(tag);
+      fill(write_varint(position + 1, payload_size));
+    });
+  }
+
  private:
+  static std::shared_ptr<char> allocate(std::size_t size);
   std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
   void reserve(std::size_t more) {
     if (static_cast<std::size_t>(limit_ - end_) < more) [[unlikely]] {

@@ -35,8 +35,13 @@ Json encode(const Record& record) {
 }
 
 Record decode_record(const Json& encoded) {
-  const Items fields = encoded.to_items();
-  if (fields.size() != 8 || fields[0].integer() <= 0) throw JsonError("damaged record: wrong fields");
+  std::array<Json, 8> fields;
+  std::size_t count = 0;
+  for (const Json& field : encoded.items()) {
+    if (count < fields.size()) fields[count] = field;
+    ++count;
+  }
+  if (count != fields.size() || fields[0].integer() <= 0) throw JsonError("damaged record: wrong fields");
   const auto type = static_cast<std::size_t>(fields[2].integer(-1));
   if (type >= type_names.size()) throw JsonError("record of unknown type " + fields[2].dump());
   Record record{.seq = to_seq(fields[0]),
@@ -44,8 +49,8 @@ Record decode_record(const Json& encoded) {
                 .type = static_cast<RecordType>(type),
                 .object = Key(fields[3].str()),
                 .topic = fields[4].string(),
-                .body = fields[6],
-                .note = fields[7]};
+                .body = std::move(fields[6]),
+                .note = std::move(fields[7])};
   for (const Json& cause : fields[5].items()) record.causes.push_back(to_seq(cause));
   return record;
 }
