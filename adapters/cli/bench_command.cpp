@@ -42,7 +42,7 @@ class Bench {
   int run(BenchOutput& output) {
     plan_ = plan_bench(options_, fmt::format("{:08x}", loop_.random() >> 32U));
     if (options_.cleanup) return clean_up_after_crash();
-    output.prepare();
+    output.prepare(options_.capture);
     for (const std::string& warning : plan_.warnings) console_.warn(warning);
     options_.capture.empty() ? prepare_scenarios() : prepare_capture();
 
