@@ -6,6 +6,7 @@
 #include "actors/workflow/bmc_job.hpp"
 #include "actors/workflow/hardware.hpp"
 #include "actors/workflow_template/render.hpp"
+#include "events/object.hpp"
 
 namespace reckon::workflow {
 namespace {
@@ -27,13 +28,22 @@ bool must_toggle(const View& view, Phase phase) {
 }
 
 // A restart may resume from a Workflow that has moved on since, so each process reads it before it asks for a toggle.
-bool has_checked(const View& view, Plan& plan, Phase phase) {
-  const Json check = Json::array({number(view.start->seq), phase == Phase::preparing});
-  if (plan.recall("checked") == check || plan.subject_was_read()) {
-    plan.remember("checked", check);
+// So may another leader move it on, and then the Hardware has changed: it is read again. A check notes the Hardware's
+// generation as the read leaves.
+bool has_checked(const View& view, Plan& plan, Phase phase, std::int64_t needs_generation) {
+  const Json occasion = Json::array({number(view.start->seq), phase == Phase::preparing});
+  const auto suffices = [&](const Json& check) {
+    return check["for"] == occasion && check["generation"].integer() >= needs_generation;
+  };
+  if (suffices(plan.recall("checked"))) return true;
+  plan.remember("checked", {});  // The Hardware forgets what it needs once the request is withdrawn.
+  if (plan.subject_was_read() && suffices(plan.recall("checking"))) {
+    plan.remember("checked", plan.recall("checking"));
+    plan.remember("checking", {});
     return true;
   }
-  plan.read_subject();
+  if (plan.read_subject())
+    plan.remember("checking", Json::object({{"for", occasion}, {"generation", object_generation(hardware_of(view))}}));
   plan.because("it is read live, before its Hardware is toggled");
   return false;
 }
@@ -53,8 +63,8 @@ bool toggle(Draft& draft, Phase phase) {
     return false;
   }
   const ToggleReport report = toggle_report(draft.view, allow);
-  if (!report.finished && !has_checked(draft.view, draft.plan, phase)) return false;
-  request_toggle(draft.view, draft.plan, allow);
+  if (!report.finished && !has_checked(draft.view, draft.plan, phase, report.needs_generation)) return false;
+  request_toggle(draft.view, draft.plan, allow, draft.plan.recall("checked")["generation"].integer());
   if (!report.problem.empty()) {
     report.finished ? draft.fail(failure, report.problem) : draft.report(failure, report.problem);
     return false;
@@ -166,7 +176,7 @@ bool carry_out(Draft& draft, Phase phase) {
 }
 
 void forget_boot(Plan& plan) {
-  plan.remember("checked", {});
+  for (const std::string_view key : {"checking", "checked"}) plan.remember(key, {});
   forget_job(plan);
 }
 

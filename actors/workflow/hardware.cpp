@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "actors/common/plan.hpp"
 #include "actors/common/refusal.hpp"
 #include "actors/workflow/system.hpp"
+#include "events/merge_patch.hpp"
 #include "events/object.hpp"
 
 namespace reckon::workflow {
@@ -12,7 +15,8 @@ namespace {
 
 constexpr std::string_view kind = "Hardware";
 
-// A request is a counter of the tally. The answer and the memo map the finished ones to a refusal, or to "".
+// A request is a counter of the tally, whose count is the generation. The answer and the memo map the finished ones to
+// a refusal, or to "".
 std::string_view request_prefix(bool allow) { return allow ? "!allow " : "!forbid "; }
 
 std::string request_of(const View& workflow, bool allow) {
@@ -26,42 +30,61 @@ Json toggling(const Json& hardware, bool allow) {
   return interfaces.empty() ? Json::object() : Json().with_path("spec.interfaces", interfaces);
 }
 
+struct Progress {
+  Members finished;
+  bool outdated = false;  // Requests wait, since the Hardware has changed since they were made.
+};
+
 // Returns the refusal or "" once it is over.
-std::optional<std::string> toggle(const View& view, Plan& plan, bool allow) {
+std::optional<std::string> toggle(const View& view, Plan& plan, bool allow, std::int64_t generation,
+                                  Progress& progress) {
   if (const auto result = view.result("edit"); result && plan.recall("writing") == Json(allow)) {
     if (is_refusal(result->outcome)) return plan.edit_problem();
     if (result->outcome.ok() && is_write(result->outcome.verb)) return "";
   }
   if (!view.subject) return std::nullopt;  // Those who wait see that for themselves.
-  if (plan.edit(toggling(view.object(), allow))) return "";
+  const Json patch = toggling(view.object(), allow);
+  if (generation < object_generation(view.object()) && apply_merge_patch(view.object(), patch) != view.object()) {
+    plan.because("it has changed since a Workflow asked for a toggle, so that Workflow has to ask again");
+    progress.outdated = true;
+    return std::nullopt;
+  }
+  if (plan.edit(patch)) return "";
   plan.remember("writing", allow);
   plan.because(allow ? "a Workflow needs it to boot from the network" : "a Workflow no longer needs it to netboot");
   return std::nullopt;
 }
 
 // Returns whether no request in this direction is left.
-bool serve(const View& view, Plan& plan, bool allow, Members& finished) {
+bool serve(const View& view, Plan& plan, bool allow, Progress& progress) {
+  Members& finished = progress.finished;
   std::vector<std::string> waiting;
+  std::int64_t generation = 0;
   for (const auto& [request, count] : view.tally().members()) {
-    if (request.starts_with(request_prefix(allow)) && !finished.contains(request)) waiting.emplace_back(request);
+    if (!request.starts_with(request_prefix(allow)) || finished.contains(request)) continue;
+    waiting.emplace_back(request);
+    generation = std::max(generation, count.integer());
   }
   if (waiting.empty()) return true;
-  const std::optional<std::string> end = toggle(view, plan, allow);
+  const std::optional<std::string> end = toggle(view, plan, allow, generation, progress);
   if (!end) return false;
   for (const std::string& request : waiting) finished.emplace(request, *end);
   return true;
 }
 
 void decide(const View& view, Plan& plan) {
-  Members finished = plan.recall("finished").to_members();
+  Progress progress{.finished = plan.recall("finished").to_members()};
+  Members& finished = progress.finished;
   std::erase_if(finished, [&](const auto& entry) { return !view.tally()[entry.first]; });
   plan.because(view.subject ? "no Workflow waits for it to be toggled" : "it does not exist");
-  if (serve(view, plan, false, finished) && serve(view, plan, true, finished)) {
+  if (serve(view, plan, false, progress) && serve(view, plan, true, progress)) {
     plan.forget_requests();
     plan.remember("writing", {});
   }
   plan.remember("finished", Json(finished).unless_empty());
-  plan.answer(Json::object({{"finished", finished}, {"problem", Json(plan.edit_problem()).unless_empty()}}));
+  plan.answer(Json::object({{"finished", finished},
+                            {"problem", Json(plan.edit_problem()).unless_empty()},
+                            {"needs", progress.outdated ? view.object().get("metadata.generation") : Json()}}));
 }
 
 }  // namespace
@@ -77,14 +100,16 @@ const ActorKind& hardware_actor() {
 
 Key hardware_key(const View& view) { return {kind, view.key.ns(), view.object().get("spec.hardwareRef").str()}; }
 
-void request_toggle(const View& view, Plan& plan, bool allow) {
-  plan.use(hardware_key(view), Json::object({{request_of(view, allow), 1}}));
+void request_toggle(const View& view, Plan& plan, bool allow, std::int64_t generation) {
+  plan.use(hardware_key(view), Json::object({{request_of(view, allow), std::max<std::int64_t>(generation, 1)}}));
 }
 
 ToggleReport toggle_report(const View& view, bool allow) {
   const Json answer = view.answer_of(hardware_key(view));
   const Json end = answer["finished"][request_of(view, allow)];
-  return {.finished = !end.is_null(), .problem = end.or_else(answer["problem"]).string()};
+  return {.finished = !end.is_null(),
+          .problem = end.or_else(answer["problem"]).string(),
+          .needs_generation = answer["needs"].integer()};
 }
 
 }  // namespace reckon::workflow

@@ -14,11 +14,14 @@ const ActorKind& hardware_actor();
 
 // For a Workflow's actor, which must ask this key, and repeat its request until its status has the result.
 Key hardware_key(const View& view);
-void request_toggle(const View& view, Plan& plan, bool allow);
+// `generation` is one that the Hardware had before the Workflow was last read live. Only that one is written to, so a
+// request cannot undo what another leader has done for the same Workflow since.
+void request_toggle(const View& view, Plan& plan, bool allow, std::int64_t generation);
 
 struct ToggleReport {
   bool finished = false;
-  std::string problem;  // If finished, the server's refusal. Otherwise, why it takes long.
+  std::string problem;                // If finished, the server's refusal. Otherwise, why it takes long.
+  std::int64_t needs_generation = 0;  // A request that names an older one waits.
 };
 ToggleReport toggle_report(const View& view, bool allow);
 

@@ -192,6 +192,42 @@ TEST_CASE("a Workflow fails for a missing Hardware only once that has been read 
   CHECK(site.status()["state"] == (exists ? "PENDING" : "FAILED"));
 }
 
+TEST_CASE("a toggle is not repeated after another leader has done it, and undone it") {
+  Site site;
+  site.start();
+  site.run();
+  site.hold_answers = true;
+  furnish(site.cluster, workflow_with(toggling).with_path("status.state", "PREPARING"));
+  site.run();  // It has been read live, and the answer is on its way.
+  site.held_sources = {sources().workflows.id};
+  const Json interface = site.cluster.get(machine_key).get("spec.interfaces").at(0);
+  for (const bool allow : {true, false}) {
+    const Json interfaces = Json::array({interface.with_path("netboot.allowPXE", allow)});
+    site.cluster.patch(machine_key, Json().with_path("spec.interfaces", interfaces));
+  }
+  site.cluster.patch(workflow_key, Json().with_path("status.state", "SUCCESS"));
+  site.run();
+  site.hold_answers = false;
+  site.run(1min);
+  CHECK(site.allows_netboot() == false);
+}
+
+TEST_CASE("a Hardware that is edited just before its toggle costs one more read") {
+  Site site;
+  site.start();
+  site.run();
+  site.hold_answers = true;
+  furnish(site.cluster, workflow_with(toggling).with_path("status.state", "PREPARING"));
+  site.run();
+  site.cluster.patch(machine_key, Json().with_path("spec.agentID", "edited"));
+  site.run();
+  site.hold_answers = false;
+  site.run(1min);
+  CHECK(site.allows_netboot() == true);
+  const Requests requests = site.take_requests();
+  CHECK(std::count(requests.begin(), requests.end(), "read " + workflow_key.text()) == 2);
+}
+
 TEST_CASE("a Job that another leader made after it was looked for has not been deleted") {
   const Key job("Job.bmc.tinkerbell.org/metal/netboot-a");
   Site site;

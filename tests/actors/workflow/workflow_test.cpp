@@ -254,6 +254,9 @@ TEST_CASE("an edit to a Hardware that is being toggled is kept") {
   story.watching = false;
   story.cluster.patch(machine_key, parse_json(R"({"spec": {"interfaces": [{"dhcp": {"hostname": "new"}}]}})"));
   story.settle();
+  REQUIRE(story.last().messages.at(answer_topic(machine_key))["needs"] == 2);
+  story.tally = Json::object({{"!allow a 1", 2}});
+  story.settle();
   CHECK(story.object().get("spec.interfaces") ==
         parse_json(R"([{"dhcp": {"hostname": "new"}, "netboot": {"allowPXE": true}}])"));
 
@@ -266,7 +269,10 @@ TEST_CASE("of opposite toggles that wait together, the machine is left able to b
   Story story(tinkerbell_system(), machine_key);
   story.cluster.put(machine_key, sample_machine());
   story.tally = Json::object({{"!allow new 2", 1}, {"!forbid old 1", 1}});
-  CHECK(story.wait(1h).size() == 2);
+  CHECK(story.wait(1h).size() == 1);
+  REQUIRE(story.last().messages.at(answer_topic(machine_key))["needs"] == 2);
+  story.tally = story.tally.with("!allow new 2", 2);
+  CHECK(story.wait(1h).size() == 1);
   CHECK(story.object().get("spec.interfaces").at(1).get("netboot.allowPXE") == true);
   CHECK(story.last().messages.at(answer_topic(machine_key))["finished"].size() == 2);
 }
