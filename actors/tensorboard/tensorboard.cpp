@@ -51,14 +51,15 @@ std::string expose(const View& view, Plan& plan) {
 
 // Returns a problem, if there is one. A server that is running outlives a flaw in the spec, as it was.
 std::string ensure_children(const View& view, Plan& plan, const Logs& logs, const Json& deployment) {
-  std::string problem = logs.flaw.empty() ? name_flaw(view.key.name()) : logs.flaw;
+  std::string flaw = logs.flaw.empty() ? name_flaw(view.key.name()) : logs.flaw;
   const bool lacks_claim =
       !logs.claim.empty() && claim_state(view, claim_key(view.key.ns(), logs.claim)) == ClaimState::missing;
-  if (!deployment && lacks_claim) return problem;
-  if (problem.empty()) problem = plan.ensure(wanted_deployment(view, logs, deployment)).problem;
+  if (!deployment && lacks_claim) return flaw;
+  std::string problem = flaw.empty() ? plan.ensure(wanted_deployment(view, logs, deployment)).problem : flaw;
   // The Service would select the pods of whoever has the Deployment's name.
   if (!deployment && !problem.empty()) return problem;
   const std::string exposure = expose(view, plan);
+  if (lacks_claim) return flaw;  // The status names the claim, whether it went before the children came or after.
   return problem.empty() ? exposure : problem;
 }
 

@@ -126,6 +126,18 @@ TEST_CASE_METHOD(BoardStory, "a server waits for a missing claim, but not for on
   CHECK(last().messages.contains(use_topic(claim)));
 }
 
+TEST_CASE_METHOD(BoardStory, "a missing claim is named before a child's trouble, whichever came first") {
+  cluster.refuse = [](const Effect& effect) {
+    return effect.target.kind() == "Service" ? std::optional(Outcome{.code = 403, .message = "no room"}) : std::nullopt;
+  };
+  hear(claim, R"({"state": "bound"})"_json);
+  wait(1min);
+  REQUIRE_THAT(state(), Contains("no room"));
+  hear(claim, R"({"state": "missing"})"_json);
+  wait(1min);
+  CHECK(state() == "PersistentVolumeClaim logs does not exist");
+}
+
 TEST_CASE_METHOD(BoardStory, "what Kubernetes refuses or gives up on is quoted") {
   cluster.refuse = [](const Effect& effect) {
     const Outcome refusal{.code = 403, .reason = "Forbidden", .message = "no room"};
