@@ -126,7 +126,9 @@ class Convergence {
 
   // It has no owner at all, and its stamp says that it was rendered from some generation of ours.
   bool is_our_orphan(const Json& live) const {
-    if (child_.ownerless || is_terminating(owner_) || !live.get("metadata.ownerReferences").empty()) return false;
+    // An owner that is going may still need a child, such as a Job that cleans up, once the garbage collector is done.
+    const bool is_disowning = is_terminating(owner_) && owner_.get("metadata.finalizers").contains("orphan");
+    if (child_.ownerless || is_disowning || !live.get("metadata.ownerReferences").empty()) return false;
     for (const auto& [short_uid, generation] : plan_.sources().members()) {
       if (object_uid(owner_).starts_with(short_uid)) return Stamp(live).is_ahead_of(Json().with(short_uid, 0));
     }
