@@ -68,6 +68,7 @@ rocksdb::DBOptions database_options(Database::Mode mode, std::uint64_t disk_byte
   options.max_total_wal_size = 2 * buffer_bytes;
   options.max_manifest_file_size = std::max(disk_bytes / 256, 64 * kibibyte);
   options.allow_fallocate = false;
+  options.writable_file_max_buffer_size = 64 * kibibyte;
   options.allow_concurrent_memtable_write = false;
   options.max_background_jobs = 2;
   options.max_file_opening_threads = 1;

@@ -3,50 +3,52 @@
 namespace reckon {
 namespace {
 
-constexpr int max_fresh_in_a_row = 3;
+constexpr int max_passed_over = 3;
 
 }  // namespace
 
-std::optional<Urgency>& Agenda::place_of(ActorId actor) {
+void Agenda::add(ActorId actor, Urgency urgency) {
   const auto index = static_cast<std::size_t>(actor);
   if (index >= places_.size()) {
     places_.resize(index + 1);
-    in_backlog_.resize(index + 1);
+    for (Queue& queue : queues_) queue.has_entry.resize(index + 1);
   }
-  return places_[index];
-}
-
-void Agenda::add(ActorId actor, Urgency urgency) {
-  std::optional<Urgency>& place = place_of(actor);
+  std::optional<Urgency>& place = places_[index];
   if (place && *place >= urgency) return;
   if (!place) ++size_;
   place = urgency;
-  if (urgency == Urgency::fresh) return fresh_.push_back(actor);
-  if (!in_backlog_[static_cast<std::size_t>(actor)]) backlog_.push_back(actor);
-  in_backlog_[static_cast<std::size_t>(actor)] = true;
+  Queue& queue = queues_[static_cast<std::size_t>(urgency)];
+  if (!queue.has_entry[index]) queue.entries.push_back(actor);
+  queue.has_entry[index] = true;
 }
 
-std::optional<ActorId> Agenda::take_from(Urgency urgency) {
-  std::deque<ActorId>& queue = urgency == Urgency::fresh ? fresh_ : backlog_;
-  while (!queue.empty()) {
-    const ActorId actor = queue.front();
-    queue.pop_front();
-    if (urgency == Urgency::backlog) in_backlog_[static_cast<std::size_t>(actor)] = false;
-    if (place_of(actor) != urgency) continue;
-    place_of(actor).reset();
+std::optional<ActorId> Agenda::take_from(std::size_t level) {
+  Queue& queue = queues_[level];
+  while (!queue.entries.empty()) {
+    const ActorId actor = queue.entries.front();
+    const auto index = static_cast<std::size_t>(actor);
+    queue.entries.pop_front();
+    queue.has_entry[index] = false;
+    if (places_[index] != static_cast<Urgency>(level)) continue;
+    places_[index].reset();
     --size_;
-    fresh_in_a_row_ = urgency == Urgency::fresh ? std::min(fresh_in_a_row_ + 1, max_fresh_in_a_row) : 0;
+    queue.passed_over = 0;
+    for (std::size_t lower = 0; lower < level; ++lower)
+      queues_[lower].passed_over = std::min(queues_[lower].passed_over + 1, max_passed_over);
     return actor;
   }
   return std::nullopt;
 }
 
-std::optional<ActorId> Agenda::take(bool spare_room) {
-  if (fresh_in_a_row_ == max_fresh_in_a_row) {
-    if (const auto actor = take_from(Urgency::backlog)) return actor;
+std::optional<ActorId> Agenda::take(Urgency least) {
+  for (std::size_t level = 0; level < queues_.size(); ++level) {
+    if (queues_[level].passed_over < max_passed_over) continue;
+    if (const auto actor = take_from(level)) return actor;
   }
-  if (const auto actor = take_from(Urgency::fresh)) return actor;
-  return spare_room ? take_from(Urgency::backlog) : std::nullopt;
+  for (std::size_t level = queues_.size(); level > static_cast<std::size_t>(least); --level) {
+    if (const auto actor = take_from(level - 1)) return actor;
+  }
+  return std::nullopt;
 }
 
 }  // namespace reckon

@@ -35,8 +35,9 @@ Engine::Engine(EngineOptions options, const EnginePorts& ports)
                 ports_.world.on_journal_health(failure);
                 dispatch_soon();
               }),
-      tables_(options_.namespaces, ledger_, *this),
-      tallies_(ports.loop, ledger_, [this](const Key& key, Seq cause) { on_tally(key, cause); }),
+      shelf_(options_.bytes_at_hand),
+      tables_(options_.namespaces, ledger_, shelf_, *this),
+      tallies_(ports.loop, ledger_, shelf_, [this](const Key& key, Seq cause) { on_tally(key, cause); }),
       roster_(ports.workers) {
   for (const System* system : options_.systems) {
     Running& running = systems_.emplace_back(Running{.system = system, .bit = 1U << systems_.size()});
@@ -96,14 +97,17 @@ void Engine::set_absent(const System& system, bool absent) {
     if (running.system != &system || std::exchange(running.absent, absent) == absent) continue;
     const Fact record = ledger_.append(
         {.type = RecordType::served, .topic = std::string(system.name), .body = Json::object({{"served", !absent}})});
-    publish(declared_topic(system), nullptr, nullptr, record->seq, Urgency::fresh);
+    publish(declared_topic(system), {}, {}, record->seq, Urgency::fresh);
   }
 }
 
-void Engine::on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) {
+void Engine::on_object(const Source& source, Place old_place, Place new_place, Seq cause) {
+  const Fact before = shelf_.get(old_place);
+  const Fact after = shelf_.get(new_place);
   const Key& key = (after ? after : before)->object;
-  const bool is_live = tables_.feed_for(source.id, key.ns())->complete();
-  const Urgency urgency = is_live ? Urgency::fresh : Urgency::backlog;
+  // What a watch brings is news, also while it catches up after a start. What a list or the checkpoint has is not.
+  const bool is_news = cause != Seq::none && !tables_.feed_for(source.id, key.ns())->cursor().empty();
+  const Urgency urgency = is_news ? Urgency::routine : Urgency::backlog;
   if (cause == Seq::none) cause = start_->seq;
 
   bool is_subject = false;
@@ -115,8 +119,10 @@ void Engine::on_object(const Source& source, const Fact& before, const Fact& aft
     Actor* actor = roster_.find(actor_key);
     if (actor == nullptr && !kind.on_demand) actor = &roster_.enrol(kind, actor_key);
     if (actor == nullptr) continue;
-    wake(*actor, cause, urgency);
-    if (kind.on_demand || !has_new_spec(before, after)) continue;
+    const bool is_new = has_new_spec(before, after);
+    const bool is_wish = is_new || !after || (is_terminating(after->body) && !is_terminating(before->body));
+    wake(*actor, cause, is_news && is_wish ? Urgency::fresh : urgency);
+    if (kind.on_demand || !is_new) continue;
     for (Running& running : systems_) owe_declaration(*actor, running);
   }
   // Others hear of a subject from its actor, unless the source names topics for it.
@@ -124,9 +130,9 @@ void Engine::on_object(const Source& source, const Fact& before, const Fact& aft
 
   const std::vector<std::string> now = topics_of(source, after);
   for (const std::string& topic : topics_of(source, before)) {
-    if (std::find(now.begin(), now.end(), topic) == now.end()) publish(topic, before, nullptr, cause, urgency);
+    if (std::find(now.begin(), now.end(), topic) == now.end()) publish(topic, old_place, {}, cause, urgency);
   }
-  for (const std::string& topic : now) publish(topic, before, after, cause, urgency);
+  for (const std::string& topic : now) publish(topic, old_place, new_place, cause, urgency);
 }
 
 void Engine::on_completeness() {
@@ -138,7 +144,8 @@ void Engine::on_completeness() {
     running.was_ready = true;
     if (!ready) {
       // The list may bring users that nobody has heard of.
-      router_.publish(declared_topic(*running.system), std::exchange(running.declared, nullptr), nullptr);
+      router_.publish(declared_topic(*running.system), running.declared, {});
+      shelf_.remove(std::exchange(running.declared, {}));
       continue;
     }
     roster_.for_each([&](Actor& actor) {
@@ -151,19 +158,20 @@ void Engine::on_completeness() {
 }
 
 void Engine::on_served(const Source& source, bool served) {
-  Fact& latest = served_[source.id];
+  Place& latest = served_[source.id];
   const Json body = Json::object({{"served", served}});
-  if (latest && latest->body == body) return;
-  const Fact before = std::exchange(
-      latest, ledger_.append({.type = RecordType::served, .topic = std::string(source.id), .body = body}));
-  publish(source.served_topic(), before, latest, latest->seq, Urgency::backlog);
+  if (latest && shelf_.get(latest)->body == body) return;
+  const Fact record = ledger_.append({.type = RecordType::served, .topic = std::string(source.id), .body = body});
+  const Place before = std::exchange(latest, shelf_.put(record));
+  publish(source.served_topic(), before, latest, record->seq, Urgency::backlog);
+  shelf_.remove(before);
 
   // CRDs may be uninstalled while we run, and installed again.
   for (const Running& running : systems_) {
     const auto may_have_objects = [&](const Feed* feed) {
       const auto found = served_.find(feed->source().id);
       return has_actors_for(*running.system, feed->source()) &&
-             (found == served_.end() || found->second->body["served"].boolean());
+             (found == served_.end() || shelf_.get(found->second)->body["served"].boolean());
     };
     if (has_actors_for(*running.system, source))
       set_absent(*running.system, std::none_of(running.feeds.begin(), running.feeds.end(), may_have_objects));
@@ -183,8 +191,9 @@ void Engine::declare_if_paid(Running& running) {
   }
   if (running.declared) return;
   tallies_.flush();
-  running.declared = ledger_.append({.type = RecordType::declared, .topic = std::string(running.system->name)});
-  publish(declared_topic(*running.system), nullptr, running.declared, running.declared->seq, Urgency::fresh);
+  const Fact record = ledger_.append({.type = RecordType::declared, .topic = std::string(running.system->name)});
+  running.declared = shelf_.put(record);
+  publish(declared_topic(*running.system), {}, running.declared, record->seq, Urgency::fresh);
 }
 
 void Engine::on_tally(const Key& key, Seq cause) {
@@ -200,7 +209,7 @@ void Engine::on_role_changed() {
   if (leading) roster_.for_each([&](Actor& actor) { wake(actor, role->seq, Urgency::backlog); });
 }
 
-void Engine::publish(const std::string& topic, const Fact& before, const Fact& after, Seq cause, Urgency urgency) {
+void Engine::publish(const std::string& topic, Place before, Place after, Seq cause, Urgency urgency) {
   const std::set<ActorId>& audience = router_.publish(topic, before, after);
   if (audience.size() > max_fresh_audience) urgency = Urgency::backlog;
   for (const ActorId id : audience) wake(roster_[id], cause, urgency);
@@ -240,9 +249,10 @@ void Engine::queue_if_able(Actor& actor) {
 void Engine::dispatch_soon() {
   if (dispatch_timer_ != TimerId::none) return;
   dispatch_timer_ = ports_.loop.after(0s, [this] {
-    dispatch();
+    const Urgency offered = dispatch();
     dispatch_timer_ = TimerId::none;
-    if (deciding_ == 0) ledger_.hurry();
+    // A backlog always has more decisions on their way, so a sync does not wait for those.
+    if (deciding_ == 0 || offered == Urgency::backlog) ledger_.hurry();
   });
 }
 

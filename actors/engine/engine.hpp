@@ -22,6 +22,7 @@ struct EngineOptions {
   Json settings;                        // Of all systems, by name.
   std::vector<std::string> namespaces;  // None means all.
   std::string build;
+  std::size_t bytes_at_hand = Shelf::default_bytes_at_hand;
 };
 
 struct EnginePorts {
@@ -64,20 +65,20 @@ class Engine final : Feed::Listener {
     bool was_ready = false;
     bool absent = false;
     std::size_t owing = 0;  // Actors that have not decided since it became ready, or since their spec changed.
-    Fact declared;
+    Place declared;
     std::set<Key> hesitant;  // Actors that look unused, and wait to hear whether those are users.
   };
 
   // engine.cpp: starting, and from inputs to woken actors.
   void restore();
   bool restore_actor(const Key& key, const Json& saved);
-  void on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) override;
+  void on_object(const Source& source, Place old_place, Place new_place, Seq cause) override;
   void on_completeness() override;
   void on_served(const Source& source, bool served) override;
   void owe_declaration(Actor& actor, Running& running);
   void declare_if_paid(Running& running);
   void on_tally(const Key& key, Seq cause);
-  void publish(const std::string& topic, const Fact& before, const Fact& after, Seq cause, Urgency urgency);
+  void publish(const std::string& topic, Place before, Place after, Seq cause, Urgency urgency);
   Actor& summon(const ActorKind& kind, const Key& key, Seq cause, Urgency urgency);
   void wake(Actor& actor, Seq cause, Urgency urgency);
   bool is_able(const Actor& actor) const;
@@ -87,10 +88,11 @@ class Engine final : Feed::Listener {
   std::uint32_t systems_of(const ActorKind& kind) const { return kinds_.at(kind.name).second; }
 
   // engine_dispatch.cpp: from a woken actor to its view.
-  void dispatch();
+  Urgency dispatch();  // Returns that of the most urgent actor that it let decide.
   void offer(Actor& actor);
+  bool hurries_answers(const Actor& actor);
   bool subscribe(Actor& actor, const Wants& wants);
-  std::vector<Fact> gather(const Actor& actor, const Wants& wants) const;
+  std::vector<Fact> gather(const Actor& actor, const Wants& wants);
   bool hesitates(const Actor& actor);
   bool is_tally_whole(const ActorKind& kind) const;
   Fact subject_of(const Actor& actor);
@@ -98,7 +100,7 @@ class Engine final : Feed::Listener {
   // engine_turn.cpp: from a decision to its messages, effects and outcomes.
   void on_turn(Turn turn);
   void send_messages(Actor& actor, const Members& messages, Seq cause);
-  void send_message(Actor& actor, const std::string& topic, const Fact& before, const Json& value, Seq cause);
+  void send_message(Actor& actor, const std::string& topic, Place before, const Json& value, Seq cause);
   void set_timer(Actor& actor, std::optional<Instant> time, Seq cause);
   void save(Actor& actor, const Json& memo);
   void perform(ActorId id, Effect effect, Seq decision, Duration news_since);
@@ -109,6 +111,7 @@ class Engine final : Feed::Listener {
   EngineOptions options_;
   EnginePorts ports_;
   Ledger ledger_;
+  Shelf shelf_;
   Tables tables_;
   Router router_;
   Tallies tallies_;
@@ -118,7 +121,7 @@ class Engine final : Feed::Listener {
   std::map<std::string_view, std::pair<const ActorKind*, std::uint32_t>> kinds_;  // With the bits of their systems.
   std::uint32_t ready_systems_ = 0;
   Fact start_;
-  std::map<std::string_view, Fact> served_;  // By the id of a source that is optional, or has been missed.
+  std::map<std::string_view, Place> served_;  // By the id of a source that is optional, or has been missed.
 
   std::size_t deciding_ = 0;
   std::size_t open_requests_ = 0;

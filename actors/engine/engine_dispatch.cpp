@@ -9,23 +9,37 @@ namespace reckon {
 namespace {
 
 // Limits on decisions and requests under way. Deciding later, on newer facts, is cheaper than queueing requests, and
-// the room that the backlog leaves is what lets a fresh change go at once.
-constexpr std::size_t max_busy_for_backlog = 24;
-constexpr std::size_t max_busy = 96;
+// the room that the less urgent leave is what lets a fresh change go at once.
+constexpr std::size_t max_busy_for_backlog = 16;
+constexpr std::size_t max_busy_for_routine = 24;
+constexpr std::size_t max_busy = 64;
 constexpr int max_want_rounds = 16;
 
 bool is_declaration(const Fact& fact) { return fact->type == RecordType::declared; }
 
+bool is_roll_call(const Fact& fact) {
+  return fact->type == RecordType::outcome && fact->body["verb"].str() == name_of(Verb::list);
+}
+
+Urgency least_with_room(std::size_t busy) {
+  if (busy < max_busy_for_backlog) return Urgency::backlog;
+  return busy < max_busy_for_routine ? Urgency::routine : Urgency::fresh;
+}
+
 }  // namespace
 
-void Engine::dispatch() {
+Urgency Engine::dispatch() {
+  Urgency most = Urgency::backlog;
   while (!draining_ && ledger_.writable() && deciding_ + open_requests_ < max_busy) {
-    const auto id = agenda_.take(deciding_ + open_requests_ < max_busy_for_backlog);
-    if (!id) return;
+    const auto id = agenda_.take(least_with_room(deciding_ + open_requests_));
+    if (!id) break;
     Actor& actor = roster_[*id];
     // An actor may have been queued again, or its system may have begun a list, while it was offered or waiting.
-    if (is_able(actor)) offer(actor);
+    if (!is_able(actor)) continue;
+    most = std::max(most, actor.urgency);
+    offer(actor);
   }
+  return most;
 }
 
 void Engine::offer(Actor& actor) {
@@ -39,11 +53,7 @@ void Engine::offer(Actor& actor) {
     if (changed || (!wants.tally && tallies_.journaled(actor.key))) view.facts = gather(actor, wants);
     if (!changed) break;
   }
-  const auto is_unanswered = [](Router::Subscription subscription) {
-    return subscription->first.starts_with(answer_prefix) && subscription->second.facts.empty();
-  };
-  // The answer will wake it again.
-  if (std::any_of(actor.subscriptions.begin(), actor.subscriptions.end(), is_unanswered)) return;
+  if (hurries_answers(actor)) return;  // They will wake it again.
 
   if (wants.all_declared && hesitates(actor)) std::erase_if(view.facts, is_declaration);
   view.outcomes = std::exchange(actor.outcomes, {});
@@ -56,6 +66,21 @@ void Engine::offer(Actor& actor) {
   actor.deciding_on = std::exchange(actor.causes, {});
   actor.deciding_since = actor.news_since;
   ports_.workers.deliver(actor.id, std::move(view));
+}
+
+// Returns whether an actor that it asks has yet to answer. That one may be far back in the backlog of a start.
+bool Engine::hurries_answers(const Actor& actor) {
+  bool waits = false;
+  for (Router::Subscription subscription : actor.subscriptions) {
+    if (!subscription->second.facts.empty() || !subscription->first.starts_with(answer_prefix)) continue;
+    waits = true;
+    Actor* asked = roster_.find(Key(subscription->first.substr(answer_prefix.size())));
+    // An asker that is no more urgent changes nothing, so actors that wait for each other come to rest.
+    if (asked == nullptr || !asked->has_news || asked->urgency >= actor.urgency) continue;
+    asked->urgency = actor.urgency;
+    queue_if_able(*asked);
+  }
+  return waits;
 }
 
 // Returns whether the subscriptions have changed.
@@ -91,23 +116,29 @@ bool Engine::subscribe(Actor& actor, const Wants& wants) {
   return true;
 }
 
-std::vector<Fact> Engine::gather(const Actor& actor, const Wants& wants) const {
+std::vector<Fact> Engine::gather(const Actor& actor, const Wants& wants) {
   std::vector<Fact> facts;
+  facts.reserve(2 * actor.subscriptions.size() + 1);
   for (Router::Subscription subscription : actor.subscriptions) {
-    facts.insert(facts.end(), subscription->second.facts.begin(), subscription->second.facts.end());
+    for (const Place place : subscription->second.facts) facts.push_back(shelf_.get(place));
   }
   if (!is_tally_whole(*actor.kind)) std::erase_if(facts, is_declaration);
-  if (const Fact tally = wants.tally ? tallies_.journaled(actor.key) : nullptr) facts.push_back(tally);
+  if (const Place tally = wants.tally ? tallies_.journaled(actor.key) : Place()) facts.push_back(shelf_.get(tally));
   std::sort(facts.begin(), facts.end(),
             [](const Fact& a, const Fact& b) { return std::tie(a->topic, a->object) < std::tie(b->topic, b->object); });
-  facts.erase(std::unique(facts.begin(), facts.end()), facts.end());
+  const auto is_same = [](const Fact& a, const Fact& b) { return a->seq == b->seq; };
+  facts.erase(std::unique(facts.begin(), facts.end(), is_same), facts.end());
   return facts;
 }
 
 // An actor whose last user has gone may have a new one that has been observed but has not decided yet. Until that is
-// known, its tally does not count as whole. One that lives on demand would retire meanwhile, so it calls the roll.
+// known, its tally does not count as whole. One that lives on demand would retire meanwhile, so it calls the roll,
+// and hesitates only over the answer: a user may have come since the server made that list.
 bool Engine::hesitates(const Actor& actor) {
-  if (actor.kind->on_demand || tallies_.journaled(actor.key)) return false;
+  const bool is_about_to_release = actor.kind->on_demand
+                                       ? std::any_of(actor.outcomes.begin(), actor.outcomes.end(), is_roll_call)
+                                       : !tallies_.journaled(actor.key);
+  if (!is_about_to_release) return false;
   for (Running& running : systems_) {
     const std::size_t own = (actor.owes & running.bit) != 0 ? 1 : 0;
     if ((systems_of(*actor.kind) & running.bit) == 0 || !running.declared || running.owing == own) continue;

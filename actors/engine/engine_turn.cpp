@@ -24,6 +24,12 @@ bool saw_secrets(const View& view) {
          std::any_of(view.outcomes.begin(), view.outcomes.end(), is_marked);
 }
 
+// Being woken costs more than deciding, so timers that are not due soon are let fire together.
+Duration delay_until(Instant time, Instant now) {
+  using Tick = std::chrono::duration<std::int64_t, std::ratio<1, 4>>;
+  return (time - now < 2s || time - now > 1h ? time : Instant(std::chrono::ceil<Tick>(time))) - now;
+}
+
 Effect without_body(Effect effect) {
   effect.body = {};
   return effect;
@@ -60,7 +66,8 @@ void Engine::on_turn(Turn turn) {
   }
   save(actor, shadows ? Json() : decision.memo);  // So that a real run on this journal does what was planned.
   set_timer(actor, decision.wake, record->seq);
-  send_messages(actor, decision.messages, record->seq);
+  if (const std::uint64_t said = turn.record_body.get("made.messages").hash(); std::exchange(actor.said, said) != said)
+    send_messages(actor, decision.messages, record->seq);
   actor.deciding = false;
   --deciding_;
   for (Running& running : systems_) {
@@ -84,33 +91,42 @@ void Engine::on_turn(Turn turn) {
 }
 
 void Engine::send_messages(Actor& actor, const Members& messages, Seq cause) {
-  for (const Fact& before : std::vector(actor.messages)) {
-    if (!messages.contains(before->topic)) send_message(actor, before->topic, before, {}, cause);
+  std::map<std::string, Place> earlier;
+  for (const Place place : std::vector(actor.messages)) {
+    const Fact message = shelf_.get(place);
+    if (messages.contains(message->topic)) {
+      earlier.emplace(message->topic, place);
+    } else {
+      send_message(actor, message->topic, place, {}, cause);
+    }
   }
-  for (const auto& message : messages) {
-    const auto found = std::find_if(actor.messages.begin(), actor.messages.end(),
-                                    [&](const Fact& sent) { return sent->topic == message.first; });
-    const Fact before = found != actor.messages.end() ? *found : nullptr;
-    if (!before || before->body != message.second) send_message(actor, message.first, before, message.second, cause);
+  for (const auto& [topic, value] : messages) {
+    const Place before = earlier[topic];
+    if (!before || shelf_.get(before)->body != value) send_message(actor, topic, before, value, cause);
   }
 }
 
-void Engine::send_message(Actor& actor, const std::string& topic, const Fact& before, const Json& value, Seq cause) {
+void Engine::send_message(Actor& actor, const std::string& topic, Place before, const Json& value, Seq cause) {
   const Fact message = ledger_.append(
       {.type = RecordType::message, .object = actor.key, .topic = topic, .causes = {cause}, .body = value});
-  std::erase(actor.messages, before);
-  if (value) actor.messages.push_back(message);
-  if (!topic.starts_with(use_prefix))
-    return publish(topic, before, value ? message : nullptr, message->seq, actor.urgency);
-  const Key used(topic.substr(use_prefix.size()));
-  tallies_.change(used, before ? before->body : Json(), value, message->seq, kinds_.at(used.kind()).first->tally_delay);
+  const Place after = value ? shelf_.put(message) : Place();
+  if (before) std::erase(actor.messages, before);
+  if (after) actor.messages.push_back(after);
+  if (topic.starts_with(use_prefix)) {
+    const Key used(topic.substr(use_prefix.size()));
+    tallies_.change(used, before ? shelf_.get(before)->body : Json(), value, message->seq,
+                    kinds_.at(used.kind()).first->tally_delay);
+  } else {
+    publish(topic, before, after, message->seq, actor.urgency);
+  }
+  shelf_.remove(before);
 }
 
 void Engine::set_timer(Actor& actor, std::optional<Instant> time, Seq cause) {
   if (std::exchange(actor.wake, time) == time) return;
   ports_.loop.cancel(std::exchange(actor.timer, TimerId::none));
   if (!time) return;
-  actor.timer = ports_.loop.after(*time - ports_.loop.now(), [this, &actor, cause] {
+  actor.timer = ports_.loop.after(delay_until(*time, ports_.loop.now()), [this, &actor, cause] {
     actor.wake.reset();
     actor.timer = TimerId::none;
     wake(actor, ledger_.append({.type = RecordType::timer, .object = actor.key, .causes = {cause}})->seq,
@@ -182,6 +198,7 @@ void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, Outcom
   if (answer) actor.outcomes.push_back(answer);
   wake(actor, record->seq, Urgency::backlog);
   std::erase_if(actor.open, [&](const Effect& open) { return open.slot == effect.slot; });
+  if (actor.open.empty()) actor.open = std::vector<Effect>();  // Gives the room back.
   queue_if_able(actor);
 }
 
@@ -206,12 +223,14 @@ Outcome Engine::with_unheard(const Actor& asker, const Effect& list, Outcome out
 
 void Engine::retire_if_idle(Actor& actor) {
   if (actor.has_news || actor.deciding || !actor.open.empty()) return;
-  if (actor.kind->on_demand ? tallies_.journaled(actor.key) : subject_of(actor)) return;
+  if (actor.kind->on_demand ? tallies_.journaled(actor.key) != Place() : subject_of(actor) != nullptr) return;
   if (router_.has_subscribers(answer_topic(actor.key))) return;
   actor.deciding = true;  // So that what follows from its withdrawal does not retire it twice.
   subscribe(actor, {});
-  for (const Fact& message : std::vector(actor.messages))
-    send_message(actor, message->topic, message, {}, message->seq);
+  for (const Place place : std::vector(actor.messages)) {
+    const Fact message = shelf_.get(place);
+    send_message(actor, message->topic, place, {}, message->seq);
+  }
   set_timer(actor, std::nullopt, Seq::none);
   save(actor, {});
   if (actor.has_news) --with_news_;  // Of what followed from its withdrawal.

@@ -11,7 +11,10 @@ namespace reckon {
 namespace {
 
 std::string entry_name(std::string_view prefix, const Source& source, std::string_view rest) {
-  return fmt::format("{}{} {}", prefix, source.id, rest);
+  std::string name;
+  name.reserve(prefix.size() + source.id.size() + 1 + rest.size());
+  name.append(prefix).append(source.id).append(1, ' ').append(rest);
+  return name;
 }
 
 std::vector<Seq> causes_of(Seq cause) { return cause == Seq::none ? std::vector<Seq>() : std::vector{cause}; }
@@ -22,12 +25,14 @@ bool is_at_most(std::string_view version, std::string_view limit) {
 
 }  // namespace
 
-Feed::Feed(const Source& source, std::string ns, std::vector<std::string> excluded, Ledger& ledger, Listener& listener)
+Feed::Feed(const Source& source, std::string ns, std::vector<std::string> excluded, Ledger& ledger, Shelf& shelf,
+           Listener& listener)
     : source_(source),
       ns_(std::move(ns)),
       excluded_(std::move(excluded)),
       fingerprint_(source.fingerprint() + field_selector()),
       ledger_(ledger),
+      shelf_(shelf),
       listener_(listener) {}
 
 std::string Feed::field_selector() const {
@@ -43,14 +48,14 @@ bool Feed::covers(std::string_view ns) const {
 
 Fact Feed::find(const Key& key) const {
   const auto found = entries_.find(key);
-  return found == entries_.end() || found->second.gone ? nullptr : found->second.fact;
+  return found == entries_.end() || found->second.gone ? nullptr : shelf_.get(found->second.place);
 }
 
 std::optional<std::string> Feed::version_for(const Key& key, const std::string& seen) const {
   const auto found = entries_.find(key);
   if (found == entries_.end()) return seen;
   const Entry& entry = found->second;
-  const std::string_view known = entry.fact->note["version"].str();
+  const std::string known = shelf_.get(entry.place)->note["version"].string();
   if (known == seen) return entry.gone ? std::nullopt : std::optional(entry.version);
   return is_older(seen, known) ? std::nullopt : std::optional(seen);
 }
@@ -61,7 +66,7 @@ Fact Feed::answered(Sighting sighting, Seq cause) {
   if (sighting.selected && !is_at_most(sighting.version, cursor_) && is_news(sighting)) {
     Entry& entry = store(std::move(sighting), cause);
     entry.answered = true;
-    return entry.fact;
+    return shelf_.get(entry.place);
   }
   const Fact known = sighting.selected ? find(sighting.key) : nullptr;
   return known && known->body == sighting.body ? known : journal(RecordType::answer, std::move(sighting), cause);
@@ -69,21 +74,23 @@ Fact Feed::answered(Sighting sighting, Seq cause) {
 
 void Feed::gone(const Key& key, std::string_view uid, Seq cause) {
   const auto found = entries_.find(key);
-  if (found != entries_.end() && object_uid(found->second.fact->body) == uid) drop(key, found->second, cause);
+  if (found != entries_.end() && uid_of(found->second) == uid) drop(key, found->second, cause);
 }
+
+std::string Feed::uid_of(const Entry& entry) const { return std::string(object_uid(shelf_.get(entry.place)->body)); }
 
 bool Feed::is_news(const Sighting& sighting) const {
   const auto found = entries_.find(sighting.key);
   if (found == entries_.end()) return true;
   const Entry& entry = found->second;
-  return !is_at_most(sighting.version, entry.version) && !(entry.gone && object_uid(entry.fact->body) == sighting.uid);
+  return !is_at_most(sighting.version, entry.version) && !(entry.gone && uid_of(entry) == sighting.uid);
 }
 
 Feed::Entry& Feed::store(Sighting sighting, Seq cause) {
   const auto position = entries_.try_emplace(sighting.key).first;
   const Key& key = position->first;
   Entry& entry = position->second;
-  const Fact before = entry.gone ? nullptr : entry.fact;
+  const Fact before = entry.gone ? nullptr : shelf_.get(entry.place);
   const bool had_own_version = before && before->note["version"].str() != entry.version;
   const bool moved = std::exchange(entry.version, sighting.version) != sighting.version;
   entry.gone = false;
@@ -91,10 +98,12 @@ Feed::Entry& Feed::store(Sighting sighting, Seq cause) {
     if (moved) ledger_.save(entry_name(version_prefix, source_, key.text()), entry.version);
     return entry;
   }
-  entry.fact = journal(RecordType::observation, std::move(sighting), cause);
-  ledger_.save(entry_name(object_prefix, source_, key.text()), encode(*entry.fact));
+  const Fact after = journal(RecordType::observation, std::move(sighting), cause);
+  const Place old_place = std::exchange(entry.place, shelf_.put(after));
+  ledger_.save(entry_name(object_prefix, source_, key.text()), encode(*after));
   if (had_own_version) ledger_.save(entry_name(version_prefix, source_, key.text()), {});
-  listener_.on_object(source_, before, entry.fact, entry.fact->seq);
+  listener_.on_object(source_, before ? old_place : Place(), entry.place, after->seq);
+  shelf_.remove(old_place);
   return entry;
 }
 
@@ -105,13 +114,14 @@ void Feed::drop(const Key& key, Entry& entry, Seq cause) {
       {.type = RecordType::deletion, .object = key, .topic = std::string(source_.id), .causes = causes_of(cause)});
   ledger_.save(entry_name(object_prefix, source_, key.text()), {});
   ledger_.save(entry_name(version_prefix, source_, key.text()), {});
-  listener_.on_object(source_, entry.fact, nullptr, deletion->seq);
+  listener_.on_object(source_, entry.place, {}, deletion->seq);
 }
 
 void Feed::erase(const Key& key) {
   const auto found = entries_.find(key);
   if (found == entries_.end()) return;
   drop(key, found->second, Seq::none);
+  shelf_.remove(found->second.place);
   entries_.erase(found);
 }
 
@@ -133,8 +143,9 @@ void Feed::restore_cursor(const Json& saved) {
 }
 
 void Feed::restore_object(const Fact& fact) {
-  entries_[fact->object] = {.fact = fact, .version = fact->note["version"].string()};
-  listener_.on_object(source_, nullptr, fact, Seq::none);
+  const Place place = shelf_.put(fact);
+  entries_[fact->object] = {.version = fact->note["version"].string(), .place = place};
+  listener_.on_object(source_, {}, place, Seq::none);
 }
 
 void Feed::restore_version(const Key& key, std::string_view version) {

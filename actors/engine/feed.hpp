@@ -6,6 +6,7 @@
 
 #include "actors/engine/inlet.hpp"
 #include "actors/engine/ledger.hpp"
+#include "actors/engine/shelf.hpp"
 
 namespace reckon {
 
@@ -18,14 +19,15 @@ class Feed final : public Inlet {
   class Listener {
    public:
     virtual ~Listener() = default;
-    // Either fact may be null. `cause` is the record that tells of the change.
-    virtual void on_object(const Source& source, const Fact& before, const Fact& after, Seq cause) = 0;
+    // Either may be nowhere, and `before` lasts only for the call. `cause` is the record that tells of the change.
+    virtual void on_object(const Source& source, Place before, Place after, Seq cause) = 0;
     virtual void on_completeness() = 0;
     virtual void on_served(const Source& source, bool served) = 0;
   };
 
   // `excluded` are the namespaces that a feed of all namespaces leaves out.
-  Feed(const Source& source, std::string ns, std::vector<std::string> excluded, Ledger& ledger, Listener& listener);
+  Feed(const Source& source, std::string ns, std::vector<std::string> excluded, Ledger& ledger, Shelf& shelf,
+       Listener& listener);
 
   const Source& source() const { return source_; }
   const std::string& ns() const { return ns_; }
@@ -62,8 +64,8 @@ class Feed final : public Inlet {
 
  private:
   struct Entry {
-    Fact fact;
     std::string version;  // The latest, which may be newer than the fact's.
+    Place place;
     // Known to be deleted before the watch has said so. The entry stays, to fend off the watch's older events.
     bool gone = false;
     bool listed = false;    // By the latest list.
@@ -71,6 +73,7 @@ class Feed final : public Inlet {
   };
   using Entries = std::unordered_map<Key, Entry>;
 
+  std::string uid_of(const Entry& entry) const;
   bool is_news(const Sighting& sighting) const;
   Entry& store(Sighting sighting, Seq cause);
   void drop(const Key& key, Entry& entry, Seq cause);
@@ -85,6 +88,7 @@ class Feed final : public Inlet {
   std::vector<std::string> excluded_;
   std::string fingerprint_;
   Ledger& ledger_;
+  Shelf& shelf_;
   Listener& listener_;
   Entries entries_;
   std::string cursor_;

@@ -6,7 +6,7 @@ namespace reckon {
 namespace {
 
 // What a crash loses of an unsynced batch comes again from the watches.
-constexpr Duration linger = 100ms;
+constexpr Duration linger = 250ms;
 constexpr Duration sync_linger = 5ms;
 constexpr Duration retry_interval = 1s;
 constexpr std::size_t full_batch_records = 256;

@@ -41,6 +41,7 @@ struct ApiRequest {
   std::string body;
   Duration timeout = 30s;  // For the whole exchange.
   bool urgent = false;     // Travels on a connection of its own, as a Lease's renewal must.
+  bool patient = false;    // A stream whose events may gather for a moment when there are many.
 };
 
 struct ApiResponse {

@@ -18,7 +18,8 @@ struct Actor {
   Key key;
 
   std::vector<Router::Subscription> subscriptions;  // Ordered by topic.
-  std::vector<Fact> messages;
+  std::vector<Place> messages;
+  std::uint64_t said = 0;  // The hash of all of them.
 
   // The mailbox. Facts are read from the router when it decides, so it holds only what would otherwise be lost.
   bool has_news = false;

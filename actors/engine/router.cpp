@@ -4,10 +4,10 @@
 
 namespace reckon {
 
-const std::set<ActorId>& Router::publish(const std::string& topic, const Fact& before, const Fact& after) {
+const std::set<ActorId>& Router::publish(const std::string& topic, Place before, Place after) {
   static const std::set<ActorId> nobody;
   const auto position = topics_.try_emplace(topic).first;
-  std::vector<Fact>& facts = position->second.facts;
+  std::vector<Place>& facts = position->second.facts;
   if (before) std::erase(facts, before);
   if (after) facts.push_back(after);
   if (!facts.empty() || !position->second.subscribers.empty()) return position->second.subscribers;

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "events/record.hpp"
+#include "actors/engine/shelf.hpp"
 
 namespace reckon {
 
@@ -18,14 +18,14 @@ enum class ActorId : std::uint32_t {};
 class Router {
  public:
   struct Topic {
-    std::vector<Fact> facts;
+    std::vector<Place> facts;
     std::set<ActorId> subscribers;
   };
   // A topic with its name. It stays valid while subscribed.
   using Subscription = std::pair<const std::string, Topic>*;
 
-  // Replaces one fact of a topic by another; either may be null. Returns whom to tell, until the next call.
-  const std::set<ActorId>& publish(const std::string& topic, const Fact& before, const Fact& after);
+  // Replaces one fact of a topic by another; either may be nowhere. Returns whom to tell, until the next call.
+  const std::set<ActorId>& publish(const std::string& topic, Place before, Place after);
 
   Subscription subscribe(const std::string& topic, ActorId actor);
   void unsubscribe(Subscription subscription, ActorId actor);

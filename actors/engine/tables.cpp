@@ -2,15 +2,15 @@
 
 namespace reckon {
 
-Tables::Tables(std::vector<std::string> namespaces, Ledger& ledger, Feed::Listener& listener)
-    : namespaces_(std::move(namespaces)), ledger_(ledger), listener_(listener) {}
+Tables::Tables(std::vector<std::string> namespaces, Ledger& ledger, Shelf& shelf, Feed::Listener& listener)
+    : namespaces_(std::move(namespaces)), ledger_(ledger), shelf_(shelf), listener_(listener) {}
 
 std::vector<Feed*> Tables::add(const Source& source) {
   const auto [position, is_new] = by_source_.try_emplace(source.id);
   std::vector<Feed*>& feeds = position->second;
   if (!is_new) return feeds;
   const auto make = [&](const std::string& ns, const std::vector<std::string>& excluded) {
-    feeds.push_back(&feeds_.emplace_back(source, ns, excluded, ledger_, listener_));
+    feeds.push_back(&feeds_.emplace_back(source, ns, excluded, ledger_, shelf_, listener_));
   };
   if (source.scope == Source::Scope::elsewhere) {
     if (!namespaces_.empty()) make("", namespaces_);

@@ -12,7 +12,7 @@ namespace reckon {
 class Tables {
  public:
   // `namespaces` are the operator's own; none means all.
-  Tables(std::vector<std::string> namespaces, Ledger& ledger, Feed::Listener& listener);
+  Tables(std::vector<std::string> namespaces, Ledger& ledger, Shelf& shelf, Feed::Listener& listener);
 
   std::vector<Feed*> add(const Source& source);  // Returns the source's feeds, made once.
   // Returns false for an entry of the checkpoint that belongs to no feed.
@@ -25,6 +25,7 @@ class Tables {
  private:
   std::vector<std::string> namespaces_;
   Ledger& ledger_;
+  Shelf& shelf_;
   Feed::Listener& listener_;
   std::deque<Feed> feeds_;
   std::unordered_map<std::string_view, std::vector<Feed*>> by_source_;

@@ -1,5 +1,7 @@
 #include "actors/engine/tallies.hpp"
 
+#include <algorithm>
+
 #include "actors/common/decision.hpp"
 
 namespace reckon {
@@ -10,8 +12,8 @@ constexpr int lull_fraction = 10;
 
 }  // namespace
 
-Tallies::Tallies(Loop& loop, Ledger& ledger, OnChange on_change)
-    : loop_(loop), ledger_(ledger), on_change_(std::move(on_change)) {}
+Tallies::Tallies(Loop& loop, Ledger& ledger, Shelf& shelf, OnChange on_change)
+    : loop_(loop), ledger_(ledger), shelf_(shelf), on_change_(std::move(on_change)) {}
 
 Tallies::~Tallies() {
   for (const auto& [actor, tally] : tallies_) loop_.cancel(tally.timer);
@@ -19,7 +21,7 @@ Tallies::~Tallies() {
 
 void Tallies::change(const Key& actor, const Json& before, const Json& after, Seq cause, Duration delay) {
   Tally& tally = tallies_[actor];
-  bool prompt = !tally.fact || delay == 0s;
+  bool prompt = !tally.place || delay == 0s;
   const auto add = [&](const Json& counters, int sign) {
     for (const auto& [counter, count] : counters.members()) {
       const auto [sum, is_new] = tally.sums.try_emplace(std::string(counter));
@@ -43,6 +45,7 @@ void Tallies::flush() {
   for (const auto& [actor, tally] : tallies_) {
     if (tally.timer != TimerId::none) gathering.push_back(actor);
   }
+  std::sort(gathering.begin(), gathering.end());
   for (Key& actor : gathering) journal(std::move(actor));
 }
 
@@ -57,16 +60,21 @@ void Tallies::journal(Key actor) {
   Tally& tally = tallies_.at(actor);
   loop_.cancel(std::exchange(tally.timer, TimerId::none));
   std::vector<Seq> causes = std::exchange(tally.causes, {});
-  if (tally.fact && tally.fact->body == sums) return;
-  tally.fact = ledger_.append({.type = RecordType::tally, .object = actor, .causes = std::move(causes), .body = sums});
-  const Seq seq = tally.fact->seq;
-  if (sums.empty()) tallies_.erase(actor);
-  on_change_(actor, seq);
+  if (tally.place && shelf_.get(tally.place)->body == sums) return;
+  const Fact fact =
+      ledger_.append({.type = RecordType::tally, .object = actor, .causes = std::move(causes), .body = sums});
+  shelf_.remove(tally.place);
+  if (sums.empty()) {
+    tallies_.erase(actor);
+  } else {
+    tally.place = shelf_.put(fact);
+  }
+  on_change_(actor, fact->seq);
 }
 
-Fact Tallies::journaled(const Key& actor) const {
+Place Tallies::journaled(const Key& actor) const {
   const auto found = tallies_.find(actor);
-  return found != tallies_.end() ? found->second.fact : nullptr;
+  return found != tallies_.end() ? found->second.place : Place();
 }
 
 Json Tallies::latest(const Key& actor) const {

@@ -3,8 +3,10 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <unordered_map>
 
 #include "actors/engine/ledger.hpp"
+#include "actors/engine/shelf.hpp"
 
 namespace reckon {
 
@@ -14,7 +16,7 @@ class Tallies {
  public:
   using OnChange = std::function<void(const Key& actor, Seq cause)>;
 
-  Tallies(Loop& loop, Ledger& ledger, OnChange on_change);
+  Tallies(Loop& loop, Ledger& ledger, Shelf& shelf, OnChange on_change);
   Tallies(const Tallies&) = delete;
   Tallies& operator=(const Tallies&) = delete;
   ~Tallies();
@@ -23,14 +25,14 @@ class Tallies {
   void flush();  // Journals all that is being gathered.
   void flush(const Key& actor);
 
-  Fact journaled(const Key& actor) const;  // Null if the actor is unused.
+  Place journaled(const Key& actor) const;  // Nowhere if the actor is unused.
   Json latest(const Key& actor) const;
 
  private:
   struct Tally {
     std::map<std::string, std::int64_t, std::less<>> sums;
     std::vector<Seq> causes;
-    Fact fact;
+    Place place;
     TimerId timer{};
     Duration due{};
   };
@@ -39,8 +41,9 @@ class Tallies {
 
   Loop& loop_;
   Ledger& ledger_;
+  Shelf& shelf_;
   OnChange on_change_;
-  std::map<Key, Tally> tallies_;
+  std::unordered_map<Key, Tally> tallies_;
 };
 
 }  // namespace reckon

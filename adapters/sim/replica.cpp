@@ -10,6 +10,7 @@ namespace reckon::sim {
 namespace {
 
 constexpr Duration longest_wait_to_crash = 1s;
+constexpr std::size_t bytes_at_hand = 24 << 10;  // So few that even a small cluster has its facts compressed.
 
 // Every address answers, with nothing.
 class AgreeableProber final : public Prober {
@@ -82,7 +83,10 @@ void Replica::start() {
   };
   if (on_start) on_start(disk, process.wire);
 
-  OperatorOptions wiring{.engine = {.systems = options_.systems, .settings = options_.settings, .build = "simulated"},
+  OperatorOptions wiring{.engine = {.systems = options_.systems,
+                                    .settings = options_.settings,
+                                    .build = "simulated",
+                                    .bytes_at_hand = bytes_at_hand},
                          .instance = options_.name,
                          .digest_key = std::string(32, 'k'),
                          .on_fatal = [](const std::string& message) { throw std::runtime_error(message); }};

@@ -13,7 +13,8 @@ constexpr int max_pumps = 20'000;
 
 }  // namespace
 
-EngineRig::EngineRig(const std::vector<const System*>& systems) : options{.systems = systems, .build = "test"} {
+EngineRig::EngineRig(const std::vector<const System*>& systems)
+    : options{.systems = systems, .build = "test", .bytes_at_hand = 4096} {
   for (const System* system : systems)
     options.settings = apply_merge_patch(options.settings, default_settings(*system));
 }

@@ -183,6 +183,24 @@ TEST_CASE("the live check saves a claim whose new user the watch has not shown y
   CHECK(site.get(job()));
 }
 
+TEST_CASE("a claim is saved by a user who came after the live check's list was made, and before its answer") {
+  Site site;
+  start(site, {"ada"});
+  site.rig.hold_answers = true;
+  site.cluster.remove(Site::workspace("ada"));
+  site.run(5s);
+  REQUIRE(site.count("list") == 1);
+  site.rig.hold_turns = true;
+  site.add("bob");
+  site.run();
+  site.rig.hold_answers = false;
+  site.run();
+  site.rig.hold_turns = false;
+  site.run(1min);
+  CHECK(site.count("delete PersistentVolumeClaim") == 0);
+  CHECK(site.get(Site::claim()));
+}
+
 TEST_CASE("a claim is kept until every system that is installed has declared") {
   Site site(true);
   site.rig.held_sources = {"workspaces"};
@@ -234,6 +252,17 @@ TEST_CASE("the Job waits for the workspace's pod, and runs where the claim is mo
   site.cluster.remove(Site::key("Pod", "ada-1"));
   site.run();
   CHECK_THAT(site.get(job()).get("spec.template.spec.affinity").dump(), Contains(R"(["south"])"));
+}
+
+TEST_CASE("a Job that a second deletion has orphaned is taken back") {
+  Site site;
+  start(site, {"ada", "bob"});
+  site.cluster.remove(Site::workspace("ada"));
+  site.run(1min);
+  REQUIRE(site.get(job()));
+  site.cluster.patch(job(), R"({"metadata": {"ownerReferences": null}})"_json);
+  site.run(1min);
+  CHECK(is_controlled_by(site.get(job()), site.get(Site::workspace("ada"))));
 }
 
 TEST_CASE("a Job that is out of retries is an Error, which does not end the finalizing") {

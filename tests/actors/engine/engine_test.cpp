@@ -349,13 +349,42 @@ TEST_CASE_METHOD(Rig, "a fresh change overtakes a backlog, which is bounded in w
   CHECK(cluster.keys("StatefulSet").size() == crowd + 2);
 }
 
+TEST_CASE_METHOD(Rig, "right after a start, a new Workspace waits neither for the crowd nor for its kind's turn") {
+  constexpr std::size_t crowd = 100;
+  add_workspaces(crowd);
+  start_and_settle();
+  stop();
+  const Seq restarted = journal.last();
+  cluster.put(bob, samples::workspace());
+  start();
+  settle();
+  std::size_t ahead = 0;
+  for (const Fact& decision : records(RecordType::decision)) {
+    if (decision->object == bob) break;
+    ahead += decision->seq > restarted ? 1 : 0;
+  }
+  CHECK(ahead < crowd / 2);
+}
+
+TEST_CASE("routine events overtake the backlog, and fresh ones overtake both") {
+  Agenda agenda;
+  agenda.add(ActorId{0}, Urgency::backlog);
+  agenda.add(ActorId{1}, Urgency::routine);
+  agenda.add(ActorId{2}, Urgency::fresh);
+  CHECK(agenda.take(Urgency::backlog) == ActorId{2});
+  CHECK(agenda.take(Urgency::fresh) == std::nullopt);
+  CHECK(agenda.take(Urgency::backlog) == ActorId{1});
+  CHECK(agenda.take(Urgency::routine) == std::nullopt);
+  CHECK(agenda.take(Urgency::backlog) == ActorId{0});
+}
+
 TEST_CASE("the backlog gets every fourth turn however much is fresh") {
   Agenda agenda;
   for (std::uint32_t id = 0; id < 10; ++id) agenda.add(ActorId{id}, id < 3 ? Urgency::backlog : Urgency::fresh);
   agenda.add(ActorId{1}, Urgency::fresh);
   agenda.add(ActorId{3}, Urgency::backlog);
   std::vector<std::uint32_t> order;
-  while (const auto id = agenda.take(false)) order.push_back(static_cast<std::uint32_t>(*id));
+  while (const auto id = agenda.take(Urgency::fresh)) order.push_back(static_cast<std::uint32_t>(*id));
   CHECK(order == std::vector<std::uint32_t>{3, 4, 5, 0, 6, 7, 8, 2, 9, 1});
   CHECK(agenda.size() == 0);
 }
