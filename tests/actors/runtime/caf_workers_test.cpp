@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <thread>
 
 #include "actors/common/plan.hpp"
 #include "tests/support/catch.hpp"
@@ -40,6 +41,13 @@ const ActorKind counter{.name = "Counter", .on_demand = true, .decide = [](const
                           if (view.key.name() == "odd") throw std::runtime_error("odd");
                         }};
 
+const std::thread::id loop_thread = std::this_thread::get_id();
+
+const ActorKind sluggard{.name = "Sluggard", .on_demand = true, .decide = [](const View& /*view*/, Plan& plan) {
+                           std::this_thread::sleep_for(30ms);
+                           plan.because(std::this_thread::get_id() == loop_thread ? "loop" : "pool");
+                         }};
+
 struct Pool {
   Pool() {
     workers->connect([this](Turn turn) { turns.push_back(std::move(turn)); });
@@ -68,6 +76,18 @@ TEST_CASE_METHOD(Pool, "each actor keeps its own memo, and every turn comes back
     for (const Turn& turn : await(actors))
       CHECK(turn.decision.memo.get("own.count") == static_cast<std::int64_t>(turn.actor) + round);
   }
+}
+
+TEST_CASE_METHOD(Pool, "a slow actor holds the loop up once, and neither it nor those behind it again") {
+  for (const ActorId id : {ActorId{0}, ActorId{1}}) {
+    workers->spawn(id, Mind(id, sluggard, {}));
+    workers->deliver(id, {});
+  }
+  for (const Turn& turn : await(2)) {
+    if (turn.actor == ActorId{1}) CHECK(turn.decision.reason == "pool");
+  }
+  workers->deliver(ActorId{0}, {});
+  CHECK(await(1).at(0).decision.reason == "pool");
 }
 
 TEST_CASE_METHOD(Pool, "a number that is used again starts afresh") {
