@@ -1,9 +1,11 @@
 #include "adapters/kube/http_client.hpp"
 
 #include <curl/curl.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/ioctl.h>
 
 #include <algorithm>
 #include <array>
@@ -14,6 +16,9 @@ namespace {
 
 constexpr std::size_t max_spare_handles = 32;
 constexpr Duration late_sweep = 250ms;
+// Each time that a stream's buffer fills, libcurl has to visit every stream of the connection again.
+constexpr std::size_t stream_buffer_bytes = 128 << 10;
+constexpr std::size_t buffer_bytes = CURL_MAX_WRITE_SIZE;
 constexpr long max_idle_connections = 64;
 constexpr long keepalive_idle_seconds = 30;
 constexpr long keepalive_interval_seconds = 5;
@@ -79,6 +84,13 @@ void set_connection(CURL* handle, const HttpRequest& request) {
   set_tls(handle, access);
 }
 
+bool has_unread(int socket) {
+  int count = 0;
+  return ioctl(socket, FIONREAD, &count) == 0 && count > 0;
+}
+
+void set_cork(int socket, int corked) { setsockopt(socket, IPPROTO_TCP, TCP_CORK, &corked, sizeof corked); }
+
 std::optional<std::size_t> moved(CURLcode result, std::size_t count) {
   if (result == CURLE_AGAIN) return 0;
   return result == CURLE_OK && count > 0 ? std::optional(count) : std::nullopt;
@@ -102,7 +114,9 @@ struct HttpClient::Transfer {
   HttpResponse response;
   bool announced = false;  // Whether `chunk` knows that the stream has begun.
   bool finished = false;
+  std::size_t bytes_in_turn = 0;  // Since the last call to libcurl began.
 
+  std::size_t buffer_size() const { return chunk ? stream_buffer_bytes : buffer_bytes; }
   bool streaming() const { return chunk && response.code == 200; }
 
   void report() {
@@ -123,7 +137,8 @@ struct HttpClient::Transfer {
     const std::size_t taken = self->streaming() ? size : std::min(size, self->request.body_limit - body.size());
     body.append(bytes, taken);
     self->client->bytes_received_ += size;
-    if (self->streaming()) self->report();
+    self->bytes_in_turn += size;
+    self->report();
     if (taken < size) self->response.oversized = true;
     return taken;
   }
@@ -132,6 +147,8 @@ struct HttpClient::Transfer {
   void configure() {
     curl_easy_setopt(handle, CURLOPT_URL, (request.access->base_url + request.path).c_str());
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, static_cast<long>(buffer_size()));
+    curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, static_cast<long>(buffer_bytes));
     curl_easy_setopt(handle, CURLOPT_USERAGENT, std::string(user_agent()).c_str());
     if (request.method != "GET") curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
     if (!request.body.empty()) {
@@ -170,7 +187,8 @@ struct HttpClient::Transfer {
   }
 };
 
-HttpClient::HttpClient(EventLoop& loop) : loop_(loop), curl_timer_(loop), sweep_(loop) {
+HttpClient::HttpClient(EventLoop& loop, std::optional<Gatherer> gatherer)
+    : loop_(loop), gatherer_(gatherer), curl_timer_(loop), sweep_(loop) {
   [[maybe_unused]] static const CURLcode initialised = [] {
     std::signal(SIGPIPE, SIG_IGN);  // CURLOPT_NOSIGNAL leaves this to the program.
     return curl_global_init(CURL_GLOBAL_DEFAULT);
@@ -203,7 +221,7 @@ void HttpClient::open_pool() {
 
 void HttpClient::close_pool() {
   for (const auto& [id, transfer] : transfers_) detach(*transfer);
-  for (const int socket : std::exchange(sockets_, {})) loop_.unwatch(socket);
+  for (const auto& [socket, what] : std::exchange(sockets_, {})) loop_.unwatch(socket);
   curl_multi_cleanup(pool_);
   curl_timer_.cancel();
 }
@@ -213,7 +231,11 @@ void HttpClient::follow_socket(int socket, int what) {
     if (sockets_.erase(socket) > 0) loop_.unwatch(socket);
     return;
   }
-  sockets_.insert(socket);
+  sockets_[socket] = what;
+  watch(socket, what);
+}
+
+void HttpClient::watch(int socket, int what) {
   loop_.watch(socket, {.read = (what & CURL_POLL_IN) != 0, .write = (what & CURL_POLL_OUT) != 0},
               [this, socket](EventLoop::Readiness ready) {
                 if (ready.read) last_heard_ = loop_.uptime();
@@ -223,11 +245,27 @@ void HttpClient::follow_socket(int socket, int what) {
 
 void HttpClient::follow_timer(long milliseconds) {
   if (milliseconds < 0) return curl_timer_.cancel();
-  curl_timer_.start(std::chrono::milliseconds(milliseconds), [this] { drive(CURL_SOCKET_TIMEOUT, 0); });
+  curl_timer_.start(std::chrono::milliseconds(milliseconds), [this] {
+    std::exchange(unsent_, 0) > 1 && sockets_.size() == 1 ? send_together() : drive(CURL_SOCKET_TIMEOUT, 0);
+  });
+}
+
+// libcurl writes each request's head by itself, and its body when it next hears that the socket is writable. In one
+// packet they cost the kernel, and the server, one delivery.
+void HttpClient::send_together() {
+  const int socket = sockets_.begin()->first;
+  // A copy of the descriptor still names this socket if libcurl closes its own meanwhile.
+  const Descriptor corked(fcntl(socket, F_DUPFD_CLOEXEC, 0));
+  set_cork(corked.get(), 1);
+  drive(CURL_SOCKET_TIMEOUT, 0);
+  if (const auto found = sockets_.find(socket); found != sockets_.end() && found->second == CURL_POLL_INOUT)
+    drive(socket, CURL_CSELECT_OUT);
+  set_cork(corked.get(), 0);
 }
 
 RequestId HttpClient::start(HttpRequest request, Api::Chunk chunk, Done done) {
-  if (spare_handles_.empty()) spare_handles_.push_back(curl_easy_init());
+  // A handle that has been used keeps its buffer, and cannot be given a larger one.
+  if (spare_handles_.empty() || chunk) spare_handles_.push_back(curl_easy_init());
   const auto transfer = std::make_shared<Transfer>(
       Transfer{this, RequestId{++last_id_}, std::move(request), std::move(chunk), std::move(done)});
   transfer->handle = spare_handles_.back();
@@ -235,13 +273,17 @@ RequestId HttpClient::start(HttpRequest request, Api::Chunk chunk, Done done) {
   transfer->configure();
   if (curl_multi_add_handle(pool_, transfer->handle) != CURLM_OK) throw std::bad_alloc();
   transfers_.emplace(transfer->id, transfer);
+  ++unsent_;
   return transfer->id;
 }
 
 void HttpClient::cancel(RequestId id) {
   const auto entry = transfers_.extract(id);
   if (!entry) return;
-  if (!entry.mapped()->finished) sweep_after(0s);
+  if (!entry.mapped()->finished) {
+    owes_sweep_ = true;
+    sweep_after(0s);
+  }
   detach(*entry.mapped());
 }
 
@@ -249,7 +291,7 @@ void HttpClient::detach(Transfer& transfer) {
   CURL* handle = std::exchange(transfer.handle, nullptr);
   if (handle == nullptr) return;
   curl_multi_remove_handle(pool_, handle);
-  if (spare_handles_.size() >= max_spare_handles) return curl_easy_cleanup(handle);
+  if (spare_handles_.size() >= max_spare_handles || transfer.chunk) return curl_easy_cleanup(handle);
   curl_easy_reset(handle);
   spare_handles_.push_back(handle);
 }
@@ -271,24 +313,48 @@ void HttpClient::drive(int socket, int events) {
   int running = 0;
   bytes_received_ = 0;
   curl_multi_socket_action(pool_, socket, events, &running);
-  if (bytes_received_ >= CURL_MAX_WRITE_SIZE || (sweeping_ && bytes_received_ > 0)) {
-    sweep_after(0s);
-  } else if (!sweeping_ && !sweep_.pending()) {
-    sweep_after(late_sweep);
+  bool filled_a_buffer = false;
+  for (const RequestId id : with_news_) {
+    const auto found = transfers_.find(id);
+    if (found == transfers_.end()) continue;
+    Transfer& transfer = *found->second;
+    // The answer's head takes a part of the buffer too.
+    if (std::exchange(transfer.bytes_in_turn, 0) >= transfer.buffer_size() * 3 / 4) filled_a_buffer = true;
   }
+  plan_next_read(filled_a_buffer);
   collect_finished();
   for (const RequestId id : std::exchange(with_news_, {})) deliver(id);
 }
 
+void HttpClient::plan_next_read(bool filled_a_buffer) {
+  const bool heard = bytes_received_ > 0;
+  if (heard) last_heard_ = loop_.uptime();
+  if (heard && gatherer_) gatherer_->heard(last_heard_, bytes_received_);
+  owes_sweep_ = owes_sweep_ || filled_a_buffer;
+  if (owes_sweep_ && heard) return sweep_after(0s);
+  const auto is_drained = [](const auto& socket) { return socket.second == CURL_POLL_IN && !has_unread(socket.first); };
+  if (heard && gatherer_ && gatherer_->rest() > 0s && std::all_of(sockets_.begin(), sockets_.end(), is_drained)) {
+    resting_ = true;
+    for (const auto& [socket, what] : sockets_) loop_.unwatch(socket);
+    return sweep_after(gatherer_->rest());
+  }
+  if ((heard || !sweeping_) && !sweep_.pending()) sweep_after(late_sweep);
+}
+
 // When one HTTP/2 stream fills its buffer, libcurl 7.88 sets the rest of what it has read aside, and may not return to
 // it until the socket is ready again, which on a quiet watch is minutes later. So every transfer is run once more: at
-// once after a full buffer or a cancellation, and as a precaution a little after any other activity.
+// once after a full buffer or a cancellation, until that brings nothing, and as a precaution a little after any other
+// activity.
 void HttpClient::sweep_after(Duration delay) {
   if (sockets_.empty()) return;
   sweep_.start(delay, [this] {
+    if (std::exchange(resting_, false)) {
+      for (const auto& [socket, what] : sockets_) watch(socket, what);
+    }
     sweeping_ = true;
-    for (const int socket : std::vector(sockets_.begin(), sockets_.end())) drive(socket, CURL_CSELECT_IN);
+    for (const auto& [socket, what] : std::map(sockets_)) drive(socket, CURL_CSELECT_IN);
     sweeping_ = false;
+    if (!sweep_.pending()) owes_sweep_ = false;
   });
 }
 

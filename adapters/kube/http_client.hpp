@@ -1,10 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <set>
+#include <optional>
 #include <span>
 
 #include "adapters/kube/event_loop.hpp"
+#include "adapters/kube/gatherer.hpp"
 #include "adapters/kube/scoped.hpp"
 
 namespace reckon {
@@ -52,7 +53,8 @@ class HttpClient {
  public:
   using Done = std::function<void(HttpResponse)>;
 
-  explicit HttpClient(EventLoop& loop);
+  // With a gatherer it leaves its sockets unread for as long as that says.
+  explicit HttpClient(EventLoop& loop, std::optional<Gatherer> gatherer = {});
   HttpClient(const HttpClient&) = delete;
   HttpClient& operator=(const HttpClient&) = delete;
   ~HttpClient();
@@ -79,7 +81,10 @@ class HttpClient {
   void close_pool();
   void follow_socket(int socket, int what);
   void follow_timer(long milliseconds);
+  void watch(int socket, int what);
   void drive(int socket, int events);
+  void send_together();
+  void plan_next_read(bool filled_a_buffer);
   void sweep_after(Duration delay);
   void collect_finished();
   void deliver(RequestId id);
@@ -90,10 +95,14 @@ class HttpClient {
   std::vector<void*> spare_handles_;
   std::map<RequestId, std::shared_ptr<Transfer>> transfers_;
   std::vector<RequestId> with_news_;
-  std::set<int> sockets_;
+  std::map<int, int> sockets_;  // With what libcurl waits for on each.
+  std::optional<Gatherer> gatherer_;
+  bool resting_ = false;
+  std::size_t unsent_ = 0;
   ScopedTimer curl_timer_;
   ScopedTimer sweep_;
   bool sweeping_ = false;
+  bool owes_sweep_ = false;
   std::size_t bytes_received_ = 0;
   Duration last_heard_{};
   std::uint64_t last_id_ = 0;

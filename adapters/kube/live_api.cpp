@@ -12,6 +12,7 @@ LiveApi::LiveApi(EventLoop& loop, Credentials& credentials, Telemetry& telemetry
       ordinary_(loop),
       urgent_(loop),
       watches_(loop),
+      patient_watches_(loop, Gatherer()),
       silence_(loop) {}
 
 LiveApi::~LiveApi() {
@@ -21,7 +22,8 @@ LiveApi::~LiveApi() {
 RequestId LiveApi::send(ApiRequest request, Done done) { return stream(std::move(request), {}, std::move(done)); }
 
 RequestId LiveApi::stream(ApiRequest request, Chunk chunk, Done done) {
-  HttpClient& client = request.urgent ? urgent_ : chunk ? watches_ : ordinary_;
+  HttpClient& watches = request.patient ? patient_watches_ : watches_;
+  HttpClient& client = request.urgent ? urgent_ : chunk ? watches : ordinary_;
   return begin(client, std::move(request), std::move(chunk), std::move(done));
 }
 
@@ -109,7 +111,9 @@ void LiveApi::timed_out(RequestId id) {
     client.discard_connections("the connection was dropped because the server stopped answering on it");
   }
   // The other connections take the same route, and may have lost it too. An idle one is cheaper to replace than to ask.
-  if (watches_.transfers() > 0 && watches_.last_heard() <= call->sent_at) ask_for_sign_of_life(watches_);
+  for (HttpClient* watches : {&watches_, &patient_watches_}) {
+    if (watches->transfers() > 0 && watches->last_heard() <= call->sent_at) ask_for_sign_of_life(*watches);
+  }
   if (ordinary_.transfers() == 0 && ordinary_.last_heard() <= call->sent_at) ordinary_.discard_connections({});
   if (!calls_.contains(id)) return;  // Whoever heard of the dropped connection has cancelled it.
   finish(id, {.code = call->streaming ? 200 : 0, .error = fmt::format("timed out after {} s", seconds)});
@@ -124,9 +128,14 @@ void LiveApi::finish(RequestId id, ApiResponse response) {
 // TCP keepalive stops at a load balancer, and libcurl 7.88 cannot send an HTTP/2 ping, so a request stands in for one.
 void LiveApi::mind_silence(Duration delay) {
   silence_.start(delay, [this] {
-    const Duration left = watches_.last_heard() + limits_.silence - loop_.uptime();
-    if (left <= 0s) ask_for_sign_of_life(watches_);
-    mind_silence(left > 0s ? left : limits_.silence);
+    Duration next = limits_.silence;
+    for (HttpClient* watches : {&watches_, &patient_watches_}) {
+      if (watches->transfers() == 0) continue;
+      const Duration left = watches->last_heard() + limits_.silence - loop_.uptime();
+      if (left <= 0s) ask_for_sign_of_life(*watches);
+      if (left > 0s) next = std::min(next, left);
+    }
+    mind_silence(next);
   });
 }
 

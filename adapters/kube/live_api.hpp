@@ -14,8 +14,8 @@ struct ApiLimits {
 
 // The real API server: deadlines, the retry after a 401, and leaving connections that have gone dead.
 //
-// Requests, urgent requests and watches each have a connection. libcurl visits every stream of a connection whenever
-// its socket is ready, so sharing one would make each write pay for all the open watches.
+// Requests, urgent requests, watches and patient watches each have a connection. libcurl visits every stream of a
+// connection whenever its socket is ready, so sharing one would make each write pay for all the open watches.
 class LiveApi final : public Api {
  public:
   LiveApi(EventLoop& loop, Credentials& credentials, Telemetry& telemetry, ApiLimits limits = {});
@@ -55,6 +55,7 @@ class LiveApi final : public Api {
   HttpClient ordinary_;
   HttpClient urgent_;
   HttpClient watches_;
+  HttpClient patient_watches_;
   ScopedTimer silence_;
   std::size_t streams_ = 0;
   std::map<const HttpClient*, RequestId> pings_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "actors/engine/telemetry.hpp"
 #include "adapters/kube/credentials.hpp"
 #include "adapters/kube/pod_exec.hpp"

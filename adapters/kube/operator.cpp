@@ -23,6 +23,13 @@ std::string describe(const std::vector<Effect>& effects) {
   return text;
 }
 
+// Whether its events tell of Kubernetes at work, rather than of what somebody has asked for.
+bool is_routine(const System& system, const Source& source) {
+  const auto is_subject = [&](const ActorKind* kind) { return kind->subject == &source; };
+  return (source.children || source.resource.kind == "Pod") &&
+         std::none_of(system.kinds.begin(), system.kinds.end(), is_subject);
+}
+
 void log_failures(const Record& decision, const View& view) {
   for (const Fact& fact : view.outcomes) {
     if (fact->type != RecordType::outcome) continue;
@@ -132,9 +139,10 @@ void Operator::start(Watched& watched, const std::vector<Availability>& resource
       feed->unserved();
       continue;
     }
-    reflectors_.try_emplace(feed, ports_.loop, ports_.api, ports_.telemetry, door(feed->source()).intake,
-                            Selection{&feed->source(), feed->ns(), feed->field_selector()}, *feed,
-                            [this, &watched](const std::string& message) { on_refused(watched, message); });
+    reflectors_.try_emplace(
+        feed, ports_.loop, ports_.api, ports_.telemetry, door(feed->source()).intake,
+        Selection{&feed->source(), feed->ns(), feed->field_selector(), is_routine(*watched.system, feed->source())},
+        *feed, [this, &watched](const std::string& message) { on_refused(watched, message); });
   }
 }
 

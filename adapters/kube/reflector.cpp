@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "adapters/kube/gatherer.hpp"
 #include "adapters/kube/log.hpp"
 #include "adapters/kube/salvage.hpp"
 #include "events/digest.hpp"
@@ -119,8 +120,8 @@ void Reflector::watch() {
   worked_ = false;
   next_step_.start(opening_timeout, [this] { on_failure("watch", {.message = "the watch did not open in time"}); });
   request_.stream(
-      {.path = path(query), .timeout = timeout + 15s}, [this](std::string_view chunk) { on_chunk(chunk); },
-      [this](const ApiResponse& response) { on_end(response); });
+      {.path = path(query), .timeout = timeout + 15s, .patient = selection_.patient},
+      [this](std::string_view chunk) { on_chunk(chunk); }, [this](const ApiResponse& response) { on_end(response); });
 }
 
 void Reflector::on_open() {
@@ -132,7 +133,9 @@ void Reflector::on_open() {
 
 void Reflector::on_chunk(std::string_view chunk) {
   if (!open_) on_open();
-  if (catching_up_) silence_.start(catch_up_silence, [this] { announce_caught_up(); });
+  // A patient watch may be silent only because it is being left unread.
+  const Duration silence = catch_up_silence + (selection_.patient ? Gatherer::longest_rest : 0s);
+  if (catching_up_) silence_.start(silence, [this] { announce_caught_up(); });
   const bool within_limit = lines_.feed(chunk, [this](std::string_view line) {
     on_line(line);
     if (open_ && !inlet_.accepting()) proceed_after(back_pressure_poll);

@@ -16,6 +16,7 @@ struct Selection {
   const Source* source = nullptr;
   std::string ns;              // Empty for all namespaces.
   std::string field_selector;  // In addition to the source's own.
+  bool patient = false;        // As in ApiRequest.
 };
 
 // Starts on the loop's next turn and never gives up. It lists only if the inlet has no cursor, or the server cannot

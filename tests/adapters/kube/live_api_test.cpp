@@ -16,9 +16,10 @@ ScriptedServer::Script accepting(const std::string& token) {
 }
 
 struct Watch {
-  explicit Watch(Api& api) {
+  explicit Watch(Api& api, bool patient = false) {
     api.stream(
-        {.path = "/watch", .timeout = 10min}, [this](std::string_view bytes) { chunks.emplace_back(bytes); },
+        {.path = "/watch", .timeout = 10min, .patient = patient},
+        [this](std::string_view bytes) { chunks.emplace_back(bytes); },
         [this](ApiResponse response) {
           end = std::move(response);
           ended = true;
@@ -98,6 +99,22 @@ TEST_CASE("the loop naps only after a busy second, and only while naps find work
   CHECK(paces_after(3s, 40ms));
   CHECK_FALSE(paces_after(20s, 5s));
   CHECK(pacer.nap() == Pacer::shortest_nap);
+}
+
+TEST_CASE("watches are left unread only under a steady load, and never for more than a socket's worth") {
+  Gatherer gatherer;
+  Duration now = 1h;
+  const auto rest_after = [&](Duration span, Duration gap, std::size_t bytes) {
+    for (const Duration end = now + span; now < end; now += gap) gatherer.heard(now, bytes);
+    return gatherer.rest();
+  };
+  for (int start = 0; start < 20; ++start, now += 300ms) CHECK(rest_after(200ms, 10ms, 5000) == 0s);
+  CHECK(rest_after(10s, 100ms, 1000) == 0s);
+  CHECK(rest_after(3s, 10ms, 5000) == Gatherer::longest_rest);
+  CHECK(rest_after(10s, Gatherer::longest_rest, 100'000) == Gatherer::longest_rest);
+  CHECK(rest_after(3s, 10ms, 256 << 10) == 10ms);
+  now += 1s;
+  CHECK(rest_after(1ms, 1ms, 5000) == 0s);
 }
 
 TEST_CASE("a request carries its token, agent and body, and asks for no continuation or compression") {
@@ -224,6 +241,14 @@ TEST_CASE("a quiet watch is dropped if the server gives no sign of life") {
   const ScriptedServer server(open_watches_and_stall);
   LiveNetwork network({.server = server.url()}, {.silence = 20ms, .sign_of_life = 50ms});
   const Watch watch(network.api);
+  run_until(network.loop, [&] { return watch.ended; });
+  CHECK_THAT(watch.end.error, Contains("stopped answering"));
+}
+
+TEST_CASE("a patient watch is dropped in the same way") {
+  const ScriptedServer server(open_watches_and_stall);
+  LiveNetwork network({.server = server.url()}, {.silence = 20ms, .sign_of_life = 50ms});
+  const Watch watch(network.api, true);
   run_until(network.loop, [&] { return watch.ended; });
   CHECK_THAT(watch.end.error, Contains("stopped answering"));
 }
