@@ -116,9 +116,11 @@ void check_rest(const Scenario& scenario, Universe& universe, Random& random) {
   universe.stage.faults = faults;
   // With no memo, a webhook's rewriting cannot be told from a user's, and is undone once, in vain. No user
   // may notice that.
-  const bool may_try = scenario.has_webhook && (choice == 3 || scenario.elects);
-  if (may_try ? universe.stage.server.list("Pod") != pods || statuses(universe) != published
-              : universe.referee.writes() != writes)
+  const bool may_try = scenario.has_webhook && (choice == 3 || (choice == 2 && scenario.elects));
+  const ApiServer& server = universe.stage.server;
+  const std::size_t allowed = may_try ? server.list("StatefulSet").size() + server.list("Deployment").size() : 0;
+  if (universe.referee.writes() > writes + allowed ||
+      (may_try && (server.list("Pod") != pods || statuses(universe) != published)))
     throw Violation(rule::at_rest, fmt::format("after {}: {}", event,
                                                abridged(universe.referee.last_write(), 2 * longest_difference)));
 }

@@ -71,7 +71,7 @@ class Referee::Landing final : public Knowledge {
     return journaled || born(object) <= account_.began_at;
   }
   bool could_see(const Json& object) const override {
-    return warrant_.looked_at == 0 || born(object) <= warrant_.looked_at;
+    return had_seen(object) || warrant_.looked_at == 0 || born(object) <= warrant_.looked_at;
   }
 
  private:
@@ -142,7 +142,8 @@ Wire::Arrival Referee::on_sent(Account& account, const ApiRequest& request, Wire
 void Referee::on_change(const Change& change) {
   if (!change.before) born_.emplace(object_uid(change.after), change.version);
   if (landing_ == nullptr) return;
-  change.before ? check_owner(change) : check_siblings(change);
+  if (change.before) check_owner(change);
+  if (controller_of(change.after) != controller_of(change.before)) check_siblings(change);
   for (const auto& workload : workloads_) workload->check_write(change, *landing_);
 }
 
