@@ -64,6 +64,14 @@ class Referee::Landing final : public Knowledge {
     return seq == 0 ? Json() : account_.disk->at(Seq{seq})->body;
   }
 
+  bool saw_as_child(const Json& object) const {
+    for (const Json& seq : decision().body.get("saw.facts").items()) {
+      const Json seen = account_.disk->at(Seq{static_cast<std::uint64_t>(seq.integer())})->body;
+      if (object_uid(seen) == object_uid(object)) return is_controlled_by(seen, subject());
+    }
+    return false;
+  }
+
   bool had_seen(const Json& object) const override {
     const auto seen = account_.first_seen.find(object_uid(object));
     // Records that came while the actor was deciding precede the decision too, so that is not the mark.
@@ -152,6 +160,8 @@ void Referee::check_owner(const Change& change) const {
   const Json subject = landing_->subject();
   for (Json object = change.before; object && subject; object = live_owner(stage_.server, object)) {
     if (object_uid(object) == object_uid(subject) || is_controlled_by(object, subject)) return;
+    // A precondition guards one object, so a write to a pod cannot fail because its workload has just been orphaned.
+    if (object != change.before && !controller_of(object) && landing_->saw_as_child(object)) return;
   }
   const bool has_owner = !live_owner(stage_.server, change.before).is_null();
   if (!has_owner && !is_squatter(change.before) && landing_->decision().object != change.key) return;
