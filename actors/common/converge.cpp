@@ -257,7 +257,8 @@ class Convergence {
 
   bool must_defer(const Stamp& stamp) const {
     const Json basis = slot_.note("basis").or_else(stamp.basis());
-    const bool is_repair = slot_.note("wanted").or_else(stamp.wanted()) == wanted_;
+    // The stamp is newer than the memo if another replica has written the child.
+    const bool is_repair = slot_.note("wanted") == wanted_ || stamp.wanted() == wanted_;
     return child_.patient && !is_repair && (!basis || basis == digest(child_.basis));
   }
 

@@ -371,6 +371,19 @@ TEST_CASE_METHOD(Toy, "a change still waits after the memo is lost, if the owner
   CHECK(says("deferred") == true);
 }
 
+TEST_CASE_METHOD(Toy, "no change waits that another replica has made, though a webhook rewrote it") {
+  cluster.mutate = [](const Key&, const Json& object) { return object.with_path("spec.colour", "blue"); };
+  want(R"({"basis": 1})");
+  settle();
+  const Json of_the_standby = memo;
+  want(R"({"part": {"spec": {"size": 2}}})");
+  settle();
+  want(R"({"patient": true})");
+  memo = of_the_standby;
+  settle();
+  CHECK(says("deferred") == false);
+}
+
 TEST_CASE_METHOD(Toy, "repairing a label does not pass for making the change that waits") {
   settle();
   want(R"({"part": {"spec": {"size": 2}}})");
