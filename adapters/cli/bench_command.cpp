@@ -134,7 +134,8 @@ class Bench {
   }
 
   std::string cleanup_flags() const {
-    return fmt::format("--cleanup --context {} --run {}", options_.context, plan_.ground.run);
+    const std::string file = options_.kubeconfig.empty() ? "" : " --kubeconfig " + options_.kubeconfig;
+    return fmt::format("--cleanup{} --context {} --run {}", file, options_.context, plan_.ground.run);
   }
 
   void drive(std::unique_ptr<load::Target> target) {
@@ -222,13 +223,18 @@ std::vector<Flag> operator_flags(BenchOptions& options) {
 }
 
 std::vector<Flag> cluster_flags(BenchOptions& options) {
+  // An unset variable in a script must not stand for every run.
+  const Flag::Setter set_run = [&options](const std::string& name) {
+    if (name.empty()) throw UsageError("--run must be the name that a run has printed; leave it out to mean every run");
+    options.run = name;
+  };
   return {{"--cluster", &options.cluster, "", "Load a real API server, and whichever controller runs there"},
           {"--context", &options.context, "NAME", "The kubeconfig's context; it must be named"},
           {"--kubeconfig", &options.kubeconfig, "FILE", "Else $KUBECONFIG or ~/.kube/config"},
           {"--start-pods", &options.start_pods, "", "Let pods be scheduled and claims be bound, which may cost money"},
           {"--image", &options.image, "IMAGE", "What Workspaces and DevWorkspaces then run"},
           {"--cleanup", &options.cleanup, "", "Only remove what earlier runs have left in the cluster"},
-          {"--run", &options.run, "NAME", "With --cleanup, only what this run has left"}};
+          {"--run", set_run, "NAME", "With --cleanup, only what this run has left"}};
 }
 
 }  // namespace

@@ -46,12 +46,16 @@ TEST_CASE("a load on a real cluster leaves nothing behind and spares all else, h
   CHECK(interrupted.wait() == 1);
 
   CHECK(rig::run(bench(box.plane, {"--cleanup", "--run=another"})).status == 0);
+  CHECK(rig::run(bench(box.plane, {"--cleanup", "--run", ""})).status == 2);
   CHECK(left_of_runs(box.client) == 2);  // The namespace and the kind of the run that was killed.
   CHECK(rig::run(bench(box.plane, {"--cleanup"})).status == 0);
   CHECK(left_of_runs(box.client) == 0);
 
-  CHECK_FALSE(is_terminating(box.client.get({"Namespace", "", box.ns})));
-  CHECK_FALSE(is_terminating(box.client.get({"WorkspaceKind", "", box.ns}).or_else("gone")));
+  for (const std::string_view kind : {"Namespace", "WorkspaceKind"}) {
+    const Json spared = box.client.get({kind, "", box.ns});
+    REQUIRE(spared);
+    CHECK_FALSE(is_terminating(spared));
+  }
   CHECK(box.client.get(box.key("Workspace", "ada")) == bystander);
 }
 

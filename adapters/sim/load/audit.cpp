@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <map>
 
 #include "actors/systems.hpp"
 #include "events/object.hpp"
@@ -36,7 +37,7 @@ Seq record_of(const JournalReader& journal, const ClaimDeletion& deletion) {
 std::optional<Duration> delay_of(const JournalReader& journal, const ClaimDeletion& deletion) {
   const Seq origin = record_of(journal, deletion);
   if (origin == Seq::none) return std::nullopt;
-  std::optional<Duration> longest;
+  std::map<Key, Duration> delays;
   for (std::vector<Seq> causes{origin}; !causes.empty();) {
     const Seq cause = causes.back();
     causes.pop_back();
@@ -46,11 +47,13 @@ std::optional<Duration> delay_of(const JournalReader& journal, const ClaimDeleti
       if (record->object == deletion.claim && (decides || record->type == RecordType::message)) {
         causes.push_back(effect);
       } else if (decides && std::count(deletion.users.begin(), deletion.users.end(), record->object) > 0) {
-        longest = std::max(longest, std::optional(record->time - deletion.sent));
+        delays.try_emplace(record->object, record->time - deletion.sent);
       }
     }
   }
-  return longest;
+  std::optional<Duration> longest;
+  for (const auto& [user, delay] : delays) longest = std::max(longest, std::optional(delay));
+  return delays.size() == deletion.users.size() ? longest : std::nullopt;
 }
 
 std::string failure_in(const ReplayVerdict& verdict) {

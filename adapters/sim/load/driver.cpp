@@ -122,12 +122,14 @@ void Driver::settle() {
   const Duration began = now();
   progressed();
   settling_from_ = outstanding();
+  const auto is_quiet = [&] { return sampled_at_ - std::max({began, busy_until_, progressed_at_}) >= quiet_time; };
   await([&] {
-    const bool is_quiet = sampled_at_ - std::max({began, busy_until_, progressed_at_}) >= quiet_time;
-    return (outstanding() == 0 && is_quiet) || now() - progressed_at_ >= options_.patience;
+    const Duration waited = now() - progressed_at_;
+    return outstanding() == 0 ? is_quiet() || waited >= options_.patience + 2 * quiet_time
+                              : waited >= options_.patience;
   });
   settling_from_ = 0;
-  if (outstanding() > 0) throw Unconverged();
+  if (outstanding() > 0 || !is_quiet()) throw Unconverged();
 }
 
 Sample Driver::sample() {

@@ -21,7 +21,8 @@ void play_all(Driver& driver, Load& load, std::vector<ScenarioResult>& results) 
     Verdict& verdict = results.back().verdict;
     verdict.wrong_count = load.judge().unsettled();
     verdict.wrong = load.judge().wrong(most_named);
-    if (verdict.wrong_count == 0) verdict.failure = "The cluster has not answered every edit";
+    if (verdict.wrong_count == 0)
+      verdict.failure = "The cluster has not answered every edit, or the controller has not come to rest";
   }
   driver.announce("Stopping");
 }

@@ -21,7 +21,7 @@ struct Site : sim::ServedCluster {
   Site() {
     controllers.on_pending = [this] { loop.after(0s, [this] { controllers.settle(); }); };
     server.create(namespace_of_run("theirs", {}), "test");
-    server.create(namespace_of_run("earlier", "other"), "test");
+    server.create(namespace_of_run("reckon-bench-other-0", "other"), "test");
   }
 
   void start(const std::vector<std::string>& kinds) {
@@ -73,34 +73,38 @@ TEST_CASE("on a real cluster, a run touches, sees and removes only its own") {
   CHECK(site.send(create, bare_object("ConfigMap", "theirs", "a")) == 403);
   CHECK(site.send(patch, namespace_of_run("theirs", "mine")) == 403);
   CHECK(site.send(remove, namespace_of_run("theirs", "mine")) == 403);
-  CHECK(site.send(create, namespace_of_run("own", "mine")) == 201);
+  CHECK(site.send(create, namespace_of_run("reckon-bench-mine-0", "mine")) == 201);
   site.server.create(bare_object("ConfigMap", "theirs", "b"), "controller");
-  CHECK(site.send(create, bare_object("ConfigMap", "own", "given")) == 201);
-  site.server.create(bare_object("ConfigMap", "own", "child"), "controller");
+  CHECK(site.send(create, bare_object("ConfigMap", "reckon-bench-mine-0", "given")) == 201);
+  site.server.create(bare_object("ConfigMap", "reckon-bench-mine-0", "child"), "controller");
   site.until([&] { return site.sightings.size() == 2; });
-  CHECK(site.sightings[0].key.text() == "ConfigMap/own/given");
+  CHECK(site.sightings[0].key.text() == "ConfigMap/reckon-bench-mine-0/given");
   CHECK_FALSE(site.sightings[0].by_controller);
   CHECK(site.sightings[1].by_controller);
 
   std::optional<ClusterTarget::Swept> swept;
-  site.target->send({create, {"Namespace", "", "late"}, namespace_of_run("late", "mine")}, [](const Receipt&) {});
+  site.target->send({create, {"Namespace", "", "reckon-bench-mine-1"}, namespace_of_run("reckon-bench-mine-1", "mine")},
+                    [](const Receipt&) {});
   site.target->clean_up([&](const ClusterTarget::Swept& outcome) { swept = outcome; });
   site.until([&] { return swept.has_value(); });
   const ClusterTarget::Swept outcome = swept.value_or(ClusterTarget::Swept());
-  CHECK(outcome.removed == std::vector{Key("Namespace/own")});
+  CHECK(outcome.removed == std::vector{Key("Namespace/reckon-bench-mine-0")});
   CHECK(outcome.problems.empty());
-  CHECK((site.has("theirs") && site.has("earlier") && !site.has("late")));
+  CHECK((site.has("theirs") && site.has("reckon-bench-other-0") && !site.has("reckon-bench-mine-1")));
 }
 
 TEST_CASE("a sweep of every run spares what has no label, and says what will not go") {
   Site site;
-  site.server.create(namespace_of_run("stuck", "mine").with_path("metadata.finalizers", Json::array({"a.io/b"})),
-                     "test");
+  site.server.create(
+      namespace_of_run("reckon-bench-mine-2", "mine").with_path("metadata.finalizers", Json::array({"a.io/b"})),
+      "test");
+  site.server.create(namespace_of_run("a-copy", "other"), "test");
   const ClusterTarget::Swept swept = site.sweep("", 2s);
-  CHECK(swept.removed == std::vector{Key("Namespace/earlier")});
+  CHECK(swept.removed == std::vector{Key("Namespace/reckon-bench-other-0")});
   REQUIRE(swept.problems.size() == 1);
-  CHECK_THAT(swept.problems[0], Catch::StartsWith("Namespace/stuck is left") && Catch::Contains("a.io/b"));
-  CHECK(site.has("theirs"));
+  CHECK_THAT(swept.problems[0],
+             Catch::StartsWith("Namespace/reckon-bench-mine-2 is left") && Catch::Contains("a.io/b"));
+  CHECK((site.has("theirs") && site.has("a-copy")));
 }
 
 TEST_CASE("a missing CRD is named before any load is sent") {

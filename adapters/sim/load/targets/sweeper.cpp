@@ -6,6 +6,7 @@
 
 #include "adapters/kube/failure.hpp"
 #include "adapters/sim/cluster/resources.hpp"
+#include "adapters/sim/load/recipe.hpp"
 #include "events/digest.hpp"
 #include "events/object.hpp"
 
@@ -90,7 +91,9 @@ void Sweeper::on_list(std::size_t kind, const ApiResponse& response) {
   for (const Json& object : items.items()) {
     // The server has selected them already; but nothing is deleted on its word alone.
     const Json run = label(object, run_label);
-    if (!run || (!run_.empty() && run.str() != run_) || object_name(object).empty()) continue;
+    if (!run || (!run_.empty() && run.str() != run_)) continue;
+    // Somebody's copy of one of ours has the label too, but not such a name.
+    if (!(std::string(object_name(object)) + '-').starts_with(Ground{.run = run.string()}.prefix() + '-')) continue;
     const Key key = type.key({}, object_name(object));
     present_[key] = object;
     if (!seen_.insert(key).second && gone > 0) --gone;

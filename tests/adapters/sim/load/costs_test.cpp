@@ -18,8 +18,8 @@ struct Cost {
 
 // Of the first object in its namespace, from its creation until the operator is at rest.
 constexpr Cost pinned[] = {
-    {"workspaces", 6, 16, 45},
-    {"devworkspace", 15, 33, 89},
+    {"workspaces", 6, 16, 46},
+    {"devworkspace", 15, 34, 89},
     {"tensorboard", 3, 4, 12},
     {"tinkerbell", 1, 2, 6},
 };

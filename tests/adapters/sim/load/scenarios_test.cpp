@@ -189,6 +189,19 @@ TEST_CASE("the search ends where no rate is kept, and where all are") {
   CHECK(rates(true, 5) == std::vector<double>{5});
 }
 
+TEST_CASE("a run does not count if the controller never comes to rest") {
+  Trial trial;
+  std::function<void()> fidget = [&] {
+    if (trial.target.workspaces() > 0)
+      trial.target.ears.changed({.key = Key("ConfigMap/team/noise"), .object = Json::object(), .by_controller = true});
+    trial.loop.after(1s, fidget);
+  };
+  fidget();
+  const ScenarioResult burst = trial.play(Scenario::burst, {.count = 3});
+  CHECK_FALSE(burst.verdict.counts());
+  CHECK_THAT(burst.verdict.failure, Contains("not come to rest"));
+}
+
 TEST_CASE("a run does not count if an object stays wrong, and says which") {
   Trial trial;
   trial.target.slip = [](const Key& key, const Json& set) {
