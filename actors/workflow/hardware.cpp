@@ -14,6 +14,8 @@ namespace reckon::workflow {
 namespace {
 
 constexpr std::string_view kind = "Hardware";
+constexpr std::string_view fence_annotation = "reckon/fence";
+constexpr Duration longest_late_write = 2min;  // Twice the time after which the API server gives a request up.
 
 // A request is a counter of the tally, whose count is the generation. The answer and the memo map the finished ones to
 // a refusal, or to "".
@@ -30,6 +32,22 @@ Json toggling(const Json& hardware, bool allow) {
   return interfaces.empty() ? Json::object() : Json().with_path("spec.interfaces", interfaces);
 }
 
+Json version_of(const View& view) { return view.subject ? view.subject->note["version"] : Json(); }
+
+// A write that got no answer may still land, until the Hardware changes. The actor uses itself, to live that long.
+void mind_late_write(const View& view, Plan& plan) {
+  const auto result = view.result("edit");
+  if (result && is_write(result->outcome.verb) &&
+      (result->outcome.code == Outcome::unknown || result->outcome.code >= 500))
+    plan.remember("lateUntil", unix_micros(view.now + longest_late_write));
+  const Instant until = from_unix_micros(plan.recall("lateUntil").integer());
+  if (plan.recall("from") != version_of(view)) plan.remember("from", {});
+  if (until <= view.now || until > view.now + longest_late_write || !plan.recall("from"))
+    return plan.remember("lateUntil", {});
+  plan.use(view.key, Json::object({{"!late", 1}}));
+  plan.wake_by(until);
+}
+
 struct Progress {
   Members finished;
   bool outdated = false;  // Requests wait, since the Hardware has changed since they were made.
@@ -43,14 +61,19 @@ std::optional<std::string> toggle(const View& view, Plan& plan, bool allow, std:
     if (result->outcome.ok() && is_write(result->outcome.verb)) return "";
   }
   if (!view.subject) return std::nullopt;  // Those who wait see that for themselves.
-  const Json patch = toggling(view.object(), allow);
-  if (generation < object_generation(view.object()) && apply_merge_patch(view.object(), patch) != view.object()) {
+  Json patch = toggling(view.object(), allow);
+  const bool is_so = apply_merge_patch(view.object(), patch) == view.object();
+  // A late write could undo it, unless some change makes that conflict.
+  if (is_so && plan.recall("lateUntil"))
+    patch = Json().with_path("metadata.annotations", Json::object({{fence_annotation, version_of(view)}}));
+  if (!is_so && generation < object_generation(view.object())) {
     plan.because("it has changed since a Workflow asked for a toggle, so that Workflow has to ask again");
     progress.outdated = true;
     return std::nullopt;
   }
   if (plan.edit(patch)) return "";
   plan.remember("writing", allow);
+  plan.remember("from", version_of(view));
   plan.because(allow ? "a Workflow needs it to boot from the network" : "a Workflow no longer needs it to netboot");
   return std::nullopt;
 }
@@ -73,6 +96,7 @@ bool serve(const View& view, Plan& plan, bool allow, Progress& progress) {
 }
 
 void decide(const View& view, Plan& plan) {
+  mind_late_write(view, plan);
   Progress progress{.finished = plan.recall("finished").to_members()};
   Members& finished = progress.finished;
   std::erase_if(finished, [&](const auto& entry) { return !view.tally()[entry.first]; });

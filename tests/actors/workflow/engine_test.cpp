@@ -228,6 +228,29 @@ TEST_CASE("a Hardware that is edited just before its toggle costs one more read"
   CHECK(std::count(requests.begin(), requests.end(), "read " + workflow_key.text()) == 2);
 }
 
+TEST_CASE("a toggle that got no answer cannot land after the next Workflow has found the Hardware right") {
+  Site site;
+  furnish(site.cluster, workflow_with(toggling));
+  site.start();
+  site.run(1min);
+  site.cluster.refuse = [](const Effect& effect) {
+    return effect.target == machine_key && is_write(effect.verb) ? std::optional(Outcome{}) : std::nullopt;
+  };
+  report(site.cluster, 1, "SUCCESS");
+  site.run(1s);
+  site.cluster.remove(workflow_key);
+  site.run(1s);
+  site.cluster.refuse = {};
+  const Json unanswered_on = site.cluster.get(machine_key);
+  site.cluster.put(workflow_key, workflow_with(toggling));
+  site.run(10s);
+  CHECK(site.status()["state"] == "PENDING");
+  CHECK(site.allows_netboot() == true);
+  CHECK(site.cluster.get(machine_key) != unanswered_on);
+  site.run(5min);
+  CHECK(site.engine().vitals().actors == 1);
+}
+
 TEST_CASE("a Job that another leader made after it was looked for has not been deleted") {
   const Key job("Job.bmc.tinkerbell.org/metal/netboot-a");
   Site site;
