@@ -170,6 +170,7 @@ class Keeper {
       subjects.push_back(Json::object({{"kind", "ServiceAccount"}, {"name", account}, {"namespace", view_.key.ns()}}));
     binding.object = binding.object.with("subjects", Json(subjects).unless_empty());
     note(plan_.ensure(binding).problem);
+    plan_.remember(binding.name, true);  // It may be made, and lose its label, before any decision has seen it.
   }
 
   const View& view_;

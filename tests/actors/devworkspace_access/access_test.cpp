@@ -139,6 +139,25 @@ TEST_CASE("an account is unbound even if the binding has just lost its label") {
   CHECK(team.subjects(binding) == (is_last ? Names{} : Names{"b-sa"}));
 }
 
+TEST_CASE("a binding goes with its last account even if it lost its label before any decision had seen it") {
+  Team team;
+  team.rig.cluster.mutate = [&](const Key& key, const Json& object) {
+    team.rig.hold_turns = team.rig.hold_turns || key == binding();
+    return object;
+  };
+  team.join("a", "a-sa");
+  REQUIRE(team.rig.cluster.get(binding()));
+  team.rig.stop();
+  team.rig.cluster.mutate = {};
+  team.rig.hold_turns = false;
+  team.rig.cluster.patch(binding(), R"({"metadata": {"labels": null}})"_json);
+  team.rig.cluster.remove(user("a"));
+  team.rig.start();
+  team.rig.run(10s);
+  CHECK_FALSE(team.rig.cluster.get(user("a")));
+  CHECK_FALSE(team.rig.cluster.get(binding()));
+}
+
 TEST_CASE("the last workspaces take the Role and the bindings along, and a later one gets them again") {
   const bool openshift = GENERATE(false, true);
   Team team(openshift);
