@@ -142,7 +142,9 @@ Json Json::get(std::string_view dotted_path) const {
 Json Json::find(std::string_view key, std::string_view value) const {
   for (const Json& item : items()) {
     const char* member = find_member(item.tag_.get(), key);
-    if (member != nullptr && static_cast<Tag>(*member++) == Tag::string && read_sized(member) == value) return item;
+    if (member == nullptr || static_cast<Tag>(*member) != Tag::string) continue;
+    ++member;
+    if (read_sized(member) == value) return item;
   }
   return {};
 }

@@ -99,7 +99,7 @@ void Shelf::compress(Slot& slot) {
   const std::string& model = models_[sort.model];
   LZ4_loadDict(&compressor_->stream, model.data(), as_int(model.size()));
   const auto size = static_cast<std::size_t>(LZ4_compress_fast_continue(
-      &compressor_->stream, bytes.data(), output.data(), as_int(bytes.size()), as_int(output.size()), 1));
+      &compressor_->stream, &bytes.front(), output.data(), as_int(bytes.size()), as_int(output.size()), 1));
   assert(size > 0);
   if (3 * size > bytes.size() && sort.misfits < misfits_for_new_model) ++sort.misfits;
 
