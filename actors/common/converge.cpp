@@ -70,12 +70,15 @@ class Convergence {
     if (child_.basis) slot_.note("basis", digest(child_.basis));
   }
 
-  // A digest of the live values of all that we set.
+  // A digest of the live values of all that we set, and of which keys those are: a write whose answer was lost may have
+  // added one that we no longer want.
   Json footprint(const Json& live) const {
     Items parts;
     for (const std::string_view path : kind_.owned) parts.push_back(live.get(path));
     for (const std::string_view path : kind_.immutable) parts.push_back(live.get(path));
+    const Stamp stamp(live);
     for (const std::string_view map : shared_maps(kind_)) {
+      parts.emplace_back(stamp.keys_set(map));
       for (const auto& [key, value] : child_.object.get(map).members()) parts.push_back(live.get(map)[key]);
     }
     return digest(parts);

@@ -384,6 +384,17 @@ TEST_CASE_METHOD(Toy, "no change waits that another replica has made, though a w
   CHECK(says("deferred") == false);
 }
 
+TEST_CASE_METHOD(Toy, "a label whose write went unanswered is taken off again once it is not wanted") {
+  settle();
+  want(R"({"part": {"metadata": {"labels": {"tier": "gold"}}}})");
+  decide();
+  lose_answers();
+  REQUIRE(cluster.get(part).get("metadata.labels.tier") == "gold");
+  want(R"({"part": {"metadata": {"labels": {"tier": null}}}})");
+  wait(1min);
+  CHECK_FALSE(cluster.get(part).get("metadata.labels.tier"));
+}
+
 TEST_CASE_METHOD(Toy, "repairing a label does not pass for making the change that waits") {
   settle();
   want(R"({"part": {"spec": {"size": 2}}})");
