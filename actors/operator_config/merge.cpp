@@ -71,10 +71,30 @@ const Json& default_config() {
       "containerSecurityContext": {},
       "defaultContainerResources": {"limits": {"memory": "256Mi"}, "requests": {"memory": "128Mi"}},
       "projectClone": {
-        "resources": {"limits": {"cpu": "1", "memory": "1Gi"}, "requests": {"cpu": "100m", "memory": "128Mi"}}}}})");
+        "resources": {"limits": {"cpu": "1", "memory": "1Gi"}, "requests": {"cpu": "100m", "memory": "128Mi"}}},
+      "restore": {
+        "resources": {"limits": {"cpu": "500m", "memory": "1Gi"}, "requests": {"cpu": "100m", "memory": "128Mi"}}},
+      "cleanupCronJob": {"schedule": "0 0 1 * *", "retainTime": 2592000},
+      "backupCronJob": {"schedule": "0 0 1 * *", "backoffLimit": 1},
+      "overrides": {
+        "restrictedContainerOverrideFields": [
+          "securityContext.privileged=true", "securityContext.runAsNonRoot=false", "securityContext.runAsUser=0",
+          "securityContext.allowPrivilegeEscalation=true", "securityContext.procMount=Unmasked",
+          "securityContext.capabilities.add"],
+        "restrictedPodOverrideFields": [
+          "hostNetwork=true", "hostPID=true", "hostIPC=true", "securityContext.runAsNonRoot=false",
+          "securityContext.runAsUser=0", "volumes.hostPath"]}}})");
   return config;
 }
 
 Json merge_config(const Json& base, const Json& over) { return over.empty() ? base : merge(base, over, Rule::usual); }
+
+Json merge_proxy(const Json& cluster, const Json& configured) {
+  const auto chosen = [&](std::string_view field) { return configured[field].or_else(cluster[field]).unless_empty(); };
+  const bool adds_up = !cluster["noProxy"].empty() && !configured["noProxy"].empty();
+  const Json exempt =
+      adds_up ? Json(cluster["noProxy"].string() + "," + configured["noProxy"].string()) : chosen("noProxy");
+  return Json::object({{"httpProxy", chosen("httpProxy")}, {"httpsProxy", chosen("httpsProxy")}, {"noProxy", exempt}});
+}
 
 }  // namespace reckon::devworkspace

@@ -4,6 +4,7 @@
 
 #include "actors/common/plan.hpp"
 #include "actors/operator_config/merge.hpp"
+#include "actors/operator_config/openshift.hpp"
 #include "actors/operator_config/settings.hpp"
 #include "events/label_syntax.hpp"
 
@@ -14,6 +15,19 @@ constexpr std::string_view kind = "DevWorkspaceOperatorConfig";
 constexpr std::string_view global_name = "devworkspace-operator-config";
 constexpr std::string_view external_attribute = "controller.devfile.io/devworkspace-config";
 
+// Each config's proxy lies over the cluster's, and not over another config's.
+Json layered(const Json& base, const Json& over, const Json& cluster_proxy) {
+  const Json merged = merge_config(base, over);
+  const Json proxy = over.get("routing.proxyConfig");
+  return proxy ? merged.with_path("routing.proxyConfig", merge_proxy(cluster_proxy, proxy)) : merged;
+}
+
+Wants wants(const View& view) {
+  Wants wants;
+  if (view.key == global_config_key(view)) want_openshift(wants);
+  return wants;
+}
+
 // The global config is merged with the defaults here, once, rather than in each decision of each workspace.
 void decide(const View& view, Plan& plan) {
   const Json config = view.object()["config"];
@@ -21,9 +35,12 @@ void decide(const View& view, Plan& plan) {
     plan.answer(Json::object({{"config", view.subject ? config.or_else(Json::object()) : Json()}}));
     return plan.because(view.subject ? "it applies to the workspaces that name it" : "there is no such config");
   }
-  const Json defaults =
-      default_config().with_path("workspace.projectClone.image", view.setting(project_clone_image_setting));
-  plan.answer(Json::object({{"config", merge_config(defaults, config)}}));
+  const Json defaults = platform_defaults(view)
+                            .with_path("workspace.projectClone.image", view.setting(project_clone_image_setting))
+                            .with_path("workspace.restore.image", view.setting(backup_image_setting))
+                            .with_path("routing.apiServerHost", view.setting(api_server_host_setting).unless_empty());
+  const Json cluster_proxy = defaults.get("routing.proxyConfig");
+  plan.answer(Json::object({{"config", layered(defaults, config, cluster_proxy)}, {"clusterProxy", cluster_proxy}}));
   plan.because(view.subject ? "it applies to every workspace" : "there is no global config, so the defaults apply");
 }
 
@@ -42,16 +59,15 @@ const Source& operator_config_source() {
   static const Source source{.id = "devworkspace/configs",
                              .resource = {"controller.devfile.io/v1alpha1", kind, "devworkspaceoperatorconfigs"},
                              .scope = Source::Scope::everywhere,
-                             .shape = parse_json(R"({"config": {"*": true, "webhook": false}})")};
+                             .shape = parse_json(R"({"status": true, "config": {
+                                 "routing": true, "workspace": true, "enableExperimentalFeatures": true},
+                                 "metadata": {"annotations": {"reckon/pruning": true, "reckon/backup": true}}})")};
   return source;
 }
 
 const ActorKind& operator_config_actor() {
-  static const ActorKind actor{.name = kind,
-                               .subject = &operator_config_source(),
-                               .on_demand = true,
-                               .wants = [](const View&) { return Wants{}; },
-                               .decide = decide};
+  static const ActorKind actor{
+      .name = kind, .subject = &operator_config_source(), .on_demand = true, .wants = wants, .decide = decide};
   return actor;
 }
 
@@ -80,7 +96,8 @@ EffectiveConfig effective_config(const View& view) {
     return {global, fmt::format("There is no {} {}/{}; only the global config applies", kind, key.ns(), key.name())};
   }
   // Routings know nothing of their workspace's config, so every reader must see the same suffix.
-  return {.config = merge_config(global, external.with("routing", external["routing"].with("clusterHostSuffix", {})))};
+  const Json own = external.with("routing", external["routing"].with("clusterHostSuffix", {}));
+  return {.config = layered(global, own, view.answer_of(global_config_key(view))["clusterProxy"])};
 }
 
 }  // namespace reckon::devworkspace

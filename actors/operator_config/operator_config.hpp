@@ -17,7 +17,9 @@ Key global_config_key(const View& view);
 Json global_config(const View& view);
 
 struct EffectiveConfig {
-  // Laid out like the global config, with every default filled in, `workspace.projectClone.image` included.
+  // Laid out like the global config, with every default filled in; a flag that is absent is false. The settings give
+  // `workspace.projectClone.image`, `workspace.restore.image` and `routing.apiServerHost`. `routing.proxyConfig`
+  // includes the cluster's proxy and has no empty member; it is absent if neither names one.
   Json config;
   std::string warning;  // Why the external config that the workspace names is not applied.
 };
