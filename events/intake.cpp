@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "events/digest.hpp"
+#include "events/filling.hpp"
 #include "events/merge_patch.hpp"
 #include "events/object.hpp"
 
@@ -15,7 +16,14 @@ namespace {
 // It repeats the whole object, a Secret's values included.
 constexpr std::string_view last_applied = "kubectl.kubernetes.io/last-applied-configuration";
 
-bool is_secret(const Source& source) { return source.resource.api_version == "v1" && source.resource.kind == "Secret"; }
+bool is_secret(const Source& source) {
+  return (source.resource.api_version == "v1" && source.resource.kind == "Secret") || is_filled(source.id);
+}
+
+// A namespace's gitconfig may be filled from a Secret, and has a label by which other sources select ConfigMaps too.
+bool may_quote_secret(const Source& source, std::string_view name) {
+  return name == "devworkspace-gitconfig" && source.resource.kind == "ConfigMap";
+}
 
 std::string_view label_key(const Source& source) { return source.label.substr(0, source.label.find('=')); }
 
@@ -129,7 +137,7 @@ Sighting Intake::sight(const Json& object) const {
   const Json managed = metadata["managedFields"];
   const Json kept = needs_fields(object) ? fields_by_manager(managed) : Json();
   Json body = object.with("metadata", metadata.with("resourceVersion", {}).with("managedFields", kept));
-  if (is_secret(*source_)) body = redact(body);
+  if (is_secret(*source_) || may_quote_secret(*source_, metadata["name"].str())) body = redact(body);
   return {.key = Key(source_->resource.kind, metadata["namespace"].str(), metadata["name"].str()),
           .uid = metadata["uid"].string(),
           .version = metadata["resourceVersion"].string(),
@@ -170,7 +178,8 @@ Status Intake::to_status(int http_code, const Json& status) const {
   for (const Json& cause : status.get("details.causes").items()) result.causes.push_back(cause["reason"].string());
   // A refusal may quote the value that it refuses.
   if (is_secret(*source_))
-    result.message = fmt::format("a request about a Secret failed with {} {}", result.code, result.reason);
+    result.message =
+        fmt::format("a request about a {} failed with {} {}", source_->resource.kind, result.code, result.reason);
   return result;
 }
 

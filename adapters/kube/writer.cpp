@@ -3,7 +3,9 @@
 #include <cassert>
 
 #include "adapters/kube/failure.hpp"
+#include "adapters/kube/filler.hpp"
 #include "adapters/kube/salvage.hpp"
+#include "events/filling.hpp"
 #include "events/lookup.hpp"
 #include "events/object.hpp"
 
@@ -133,6 +135,7 @@ Writer::Writer(Loop& loop, Api& api, std::function<bool()> may_write)
 void Writer::perform(const Effect& effect, const Source& source, const Intake& intake, Done done) {
   assert(!is_probe(effect.verb));
   assert(effect.verb == Verb::create || !effect.target.name().empty());  // Or a removal would take the collection.
+  if (needs_filling(effect)) return perform_filled(*this, effect, source, intake, std::move(done));
   queued_.push_back({effect, &source, &intake, std::move(done)});
   send_queued();
 }
