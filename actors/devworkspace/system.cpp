@@ -10,6 +10,7 @@
 #include "actors/devworkspace_routing/routing.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
 #include "actors/operator_config/namespace_overrides.hpp"
+#include "actors/operator_config/openshift.hpp"
 #include "actors/operator_config/operator_config.hpp"
 #include "actors/operator_config/settings.hpp"
 
@@ -31,7 +32,8 @@ std::vector<const Source*> sources_for(const Json& /*settings*/) {
                                  &operator_config_source(),
                                  &namespace_source(),
                                  &namespaced_config_source()};
-  for (const std::vector<const Source*>& more : {routing_sources(), access_sources(), labelled_sources()})
+  for (const std::vector<const Source*>& more :
+       {routing_sources(), openshift_sources(), access_sources(), labelled_sources()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }

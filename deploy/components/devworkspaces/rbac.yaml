@@ -22,6 +22,7 @@ rules:
   - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: *all}
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings, roles], verbs: *all}
   # Only on OpenShift.
+  - {apiGroups: [config.openshift.io], resources: [ingresses, proxies], verbs: [list, watch]}
   - {apiGroups: [route.openshift.io], resources: [routes], verbs: *all}
   - {apiGroups: [route.openshift.io], resources: [routes/custom-host], verbs: [create, update]}
   - apiGroups: [rbac.authorization.k8s.io]

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/devworkspace/system.hpp"
+#include "actors/devworkspace_routing/sources.hpp"
 #include "actors/operator_config/settings.hpp"
 #include "actors/workspace/system.hpp"
 #include "events/merge_patch.hpp"
@@ -19,6 +20,7 @@ Site::Site(bool with_kubeflow)
     : rig(with_kubeflow ? std::vector{&devworkspace_system(), &workspaces_system()}
                         : std::vector{&devworkspace_system()}) {
   rig.options.settings = rig.options.settings.with(config_namespace_setting, "operator");
+  rig.unserved.insert(routing_kinds().route.source->id);  // Clear it for OpenShift.
   cluster.put(Key("Namespace/team"), Json::object());
   configure(Json::object());
 }

@@ -98,7 +98,11 @@ TEST_CASE("Each field of a config is merged by its own rule") {
 TEST_CASE("With no global config, the defaults and the settings apply") {
   Story story(reader_system(), Key("DevWorkspaceOperatorConfig/operators/devworkspace-operator-config"));
   story.settings = story.settings.with(config_namespace_setting, "operators").with(project_clone_image_setting, "mine");
-  CHECK(answer_in(story)["config"] == default_config().with_path("workspace.projectClone.image", "mine"));
+  story.settings = story.settings.with(backup_image_setting, "saver").with(api_server_host_setting, "api.test");
+  CHECK(answer_in(story)["config"] == default_config()
+                                          .with_path("workspace.projectClone.image", "mine")
+                                          .with_path("workspace.restore.image", "saver")
+                                          .with_path("routing.apiServerHost", "api.test"));
 }
 
 TEST_CASE("The webhook server's settings are no part of an answer, so their change wakes nobody") {
