@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "events/audience.hpp"
 #include "events/object.hpp"
 
 namespace reckon {
@@ -212,7 +213,12 @@ void Engine::on_role_changed() {
 void Engine::publish(const std::string& topic, Place before, Place after, Seq cause, Urgency urgency) {
   const std::set<ActorId>& audience = router_.publish(topic, before, after);
   if (audience.size() > max_fresh_audience) urgency = Urgency::backlog;
-  for (const ActorId id : audience) wake(roster_[id], cause, urgency);
+  const bool is_selective = topic.starts_with(selective_prefix);
+  const Json old_body = is_selective && before ? shelf_.get(before)->body : Json();
+  const Json new_body = is_selective && after ? shelf_.get(after)->body : Json();
+  for (const ActorId id : audience) {
+    if (!is_selective || change_concerns(old_body, new_body, roster_[id].key.name())) wake(roster_[id], cause, urgency);
+  }
 }
 
 Actor& Engine::summon(const ActorKind& kind, const Key& key, Seq cause, Urgency urgency) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "events/filling.hpp"
 #include "events/intake.hpp"
 #include "events/lookup.hpp"
 #include "events/merge_patch.hpp"
@@ -14,6 +15,24 @@ Json content_of(const Json& object) { return object.with("metadata", {}).with("s
 
 FakeCluster::Reply failure(int code, const char* reason) {
   return {.outcome = {.code = code, .reason = reason, .message = reason}};
+}
+
+constexpr const char* digest_key = "a key for tests";
+
+// Plays the adapter's part: see events/filling.hpp.
+FakeCluster::Reply serve_filled(const FakeCluster& cluster, Effect effect,
+                                const std::function<FakeCluster::Reply(const Effect&)>& serve) {
+  static const Source filled{.id = filled_prefix, .shape = true};
+  static const Intake intake(filled, digest_key);
+  Secrets secrets;
+  for (const Key& key : secrets_named(effect)) secrets.emplace(key, cluster.get(key));
+  const std::optional<Json> data = filled_data(effect, secrets, intake);
+  if (!data) return {.outcome = secret_has_changed(effect)};
+  effect.body = effect.body.with("data", *data);
+  FakeCluster::Reply reply = serve(effect);
+  if (effect.verb == Verb::read && reply.outcome.ok())
+    reply.outcome.result = Json::object({{"data", digests_of(*data, intake)}});
+  return reply;
 }
 
 }  // namespace
@@ -82,6 +101,7 @@ FakeCluster::Reply FakeCluster::apply(const Effect& effect) {
 }
 
 FakeCluster::Reply FakeCluster::serve(const Effect& effect) {
+  if (needs_filling(effect)) return serve_filled(*this, effect, [this](const Effect& filled) { return serve(filled); });
   const Key& key = effect.target;
   const Json live = get(key);
   const auto write = [&](int code, const Json& object) {
@@ -111,7 +131,7 @@ FakeCluster::Reply FakeCluster::serve(const Effect& effect) {
 
 std::optional<Sighting> sight(const Source& source, const Key& key, const Json& object) {
   if (!object || key.kind() != source.resource.kind) return std::nullopt;
-  return Intake(source, "a key for tests").object(object.dump());
+  return Intake(source, digest_key).object(object.dump());
 }
 
 bool is_watched(const std::optional<Sighting>& sighting) { return sighting && sighting->selected && sighting->body; }
