@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "events/effect.hpp"
 #include "events/json.hpp"
 #include "events/source.hpp"
 
@@ -22,6 +23,8 @@ class Lookup {
   virtual Json live_object(const Source& source, std::string_view ns, std::string_view name) = 0;
   // What the users of an actor have declared: {counter: count}.
   virtual Json tally(const Key& actor) = 0;
+  // The result of one of the inquiries in events/inquiry.hpp; null if the server does not serve what it asks about.
+  virtual Json inquire(const Effect& inquiry) = 0;
 };
 
 struct AdmissionRequest {
@@ -29,6 +32,9 @@ struct AdmissionRequest {
   Json object;            // Null for a DELETE.
   Json old_object;        // Null for a CREATE.
   Json user;              // The review's `userInfo`.
+  Json kind;              // {group, version, kind}, as the client asked for it, before any conversion.
+  std::string ns;
+  std::string name;
 };
 
 struct FieldError {
@@ -42,6 +48,7 @@ struct Verdict {
   std::string denial;              // Refuses it with `denial_code` and no causes.
   int denial_code = 403;
   std::vector<std::string> warnings;
+  Items patch;  // Of a mutating hook: the operations of a JSON patch.
 
   bool allowed() const { return errors.empty() && denial.empty(); }
 };

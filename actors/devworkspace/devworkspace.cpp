@@ -13,6 +13,7 @@
 #include "actors/devworkspace/storage.hpp"
 #include "actors/devworkspace/trouble.hpp"
 #include "actors/devworkspace_access/access.hpp"
+#include "actors/devworkspace_admission/registration.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
 #include "actors/operator_config/namespace_overrides.hpp"
 #include "events/object.hpp"
@@ -55,6 +56,7 @@ Wants wants(const View& view) {
   if (awaits_chosen_id(workspace)) wants.topics = {id_topic(ns, id)};
   want_config(view, wants);
   want_claims(view, id, wants);
+  want_registration(view, wants);
   want_access(view, bound_account(workspace, id), wants);
 
   const bool leaving = is_terminating(workspace);

@@ -12,6 +12,7 @@
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/status.hpp"
 #include "actors/devworkspace_access/access.hpp"
+#include "actors/devworkspace_admission/clearance.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
 #include "actors/operator_config/namespace_overrides.hpp"
 #include "events/object.hpp"
@@ -31,14 +32,16 @@ struct Phase {
   std::string_view condition;  // Empty if it has none of its own.
   Progress (*run)(Start& start);
 };
-constexpr std::array<Phase, 8> phases{{{"DevWorkspaceResolved", resolve_phase},
-                                       {"", components_phase},
-                                       {"StorageReady", storage_phase},
-                                       {"RoutingReady", routing_phase},
-                                       {"", metadata_phase},
-                                       {"ServiceAccountReady", account_phase},
-                                       {"DeploymentReady", deployment_phase},
-                                       {"Ready", health_phase}}};
+constexpr std::array<Phase, 10> phases{{{"", restriction_phase},
+                                        {"DevWorkspaceResolved", resolve_phase},
+                                        {"", clearance_phase},
+                                        {"", components_phase},
+                                        {"StorageReady", storage_phase},
+                                        {"RoutingReady", routing_phase},
+                                        {"", metadata_phase},
+                                        {"ServiceAccountReady", account_phase},
+                                        {"DeploymentReady", deployment_phase},
+                                        {"Ready", health_phase}}};
 
 std::string running_message(const Start& start) { return start.main_url.or_else("The workspace is running").string(); }
 

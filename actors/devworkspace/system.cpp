@@ -7,6 +7,7 @@
 #include "actors/devworkspace/labelled.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace_access/access.hpp"
+#include "actors/devworkspace_admission/registration.hpp"
 #include "actors/devworkspace_routing/routing.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
 #include "actors/operator_config/namespace_overrides.hpp"
@@ -33,7 +34,7 @@ std::vector<const Source*> sources_for(const Json& /*settings*/) {
                                  &namespace_source(),
                                  &namespaced_config_source()};
   for (const std::vector<const Source*>& more :
-       {routing_sources(), openshift_sources(), access_sources(), labelled_sources()})
+       {routing_sources(), openshift_sources(), access_sources(), labelled_sources(), registration_sources()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "adapters/kube/salvage.hpp"
+#include "events/digest.hpp"
 #include "events/object.hpp"
 
 namespace reckon {
@@ -68,7 +69,10 @@ Verdict verdict_on(const Json& request, const AdmissionHook& hook, Lookup& looku
     return hook.review({.operation = request["operation"].string(),
                         .object = request["object"],
                         .old_object = request["oldObject"],
-                        .user = request["userInfo"]},
+                        .user = request["userInfo"],
+                        .kind = request["requestKind"].or_else(request["kind"]),
+                        .ns = request["namespace"].string(),
+                        .name = request["name"].string()},
                        lookup);
   } catch (const std::exception& error) {
     return {.denial = fmt::format("the request could not be checked: {}", error.what()), .denial_code = 500};
@@ -91,9 +95,12 @@ Json answer_review(std::string_view text, const AdmissionHook& hook, Lookup& loo
   }
   if (request["uid"].str().empty()) throw JsonError("the review has no request.uid");
   const Verdict verdict = verdict_on(request, hook, lookup);
+  const bool patches = verdict.allowed() && !verdict.patch.empty();
   const Json response = Json::object({{"uid", request["uid"]},
                                       {"allowed", verdict.allowed()},
                                       {"status", status_of(request, verdict)},
+                                      {"patchType", patches ? "JSONPatch" : Json()},
+                                      {"patch", patches ? base64_encode(Json(verdict.patch).dump()) : Json()},
                                       {"warnings", warnings_of(verdict)}});
   return Json::object({{"apiVersion", review_version}, {"kind", review_kind}, {"response", response}});
 }

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "adapters/kube/operator.hpp"
+#include "events/inquiry.hpp"
 
 namespace reckon {
 namespace {
@@ -56,6 +57,16 @@ Json OperatorLookup::tally(const Key& actor) {
   }
   throw std::runtime_error(
       fmt::format("this replica is still counting the users of {}; try again shortly", actor.text()));
+}
+
+Json OperatorLookup::inquire(const Effect& inquiry) {
+  const bool is_about_us = inquiry == identity_inquiry();
+  if (const std::scoped_lock lock(mutex_); is_about_us && identity_) return identity_;
+  const auto outcome = ask<Outcome>([this, inquiry](const auto& reply) { operator_.inquire(inquiry, reply); });
+  if (!outcome.ok() && outcome.code != 404)
+    throw std::runtime_error(fmt::format("cannot ask about {}: {}", inquiry.target.text(), outcome.message));
+  if (const std::scoped_lock lock(mutex_); is_about_us) identity_ = outcome.result;
+  return outcome.result;
 }
 
 }  // namespace reckon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 
 #include "actors/common/admission.hpp"
 #include "actors/engine/ports.hpp"
@@ -17,6 +18,7 @@ class OperatorLookup final : public Lookup {
   Json object(const Source& source, std::string_view ns, std::string_view name) override;
   Json live_object(const Source& source, std::string_view ns, std::string_view name) override;
   Json tally(const Key& actor) override;
+  Json inquire(const Effect& inquiry) override;
 
   void close() { closed_ = true; }  // Once the loop has stopped: fails those who wait for it.
 
@@ -27,6 +29,8 @@ class OperatorLookup final : public Lookup {
   Loop& loop_;
   Operator& operator_;
   std::atomic<bool> closed_ = false;
+  std::mutex mutex_;
+  Json identity_;  // Once it is known.
 };
 
 }  // namespace reckon

@@ -6,6 +6,8 @@
 
 #include "actors/engine/shadow.hpp"
 #include "adapters/kube/log.hpp"
+#include "adapters/kube/unwatched.hpp"
+#include "events/inquiry.hpp"
 #include "events/lookup.hpp"
 
 namespace reckon {
@@ -52,6 +54,7 @@ Operator::Operator(OperatorOptions options, const OperatorPorts& ports)
       engine_(options_.engine, {ports.loop, ports.journal, ports.workers, *this, ports.telemetry}),
       writer_(ports.loop, ports.api, [this] { return leading(); }),
       admission_reader_(ports.loop, ports.api, [] { return false; }),
+      inquirer_(ports.api),
       recorder_(ports.loop, ports.api, options_.instance),
       shutdown_timer_(ports.loop),
       resignation_(ports.loop),
@@ -157,10 +160,12 @@ bool Operator::leading() const {
 }
 
 void Operator::perform(const Effect& effect, Done done) {
-  if (is_probe(effect.verb)) {
-    return ports_.prober.probe(effect,
-                               [done = std::move(done)](Outcome outcome) { done(std::move(outcome), std::nullopt); });
-  }
+  const auto with_no_sighting = [&done] {
+    return [done = std::move(done)](Outcome outcome) { done(std::move(outcome), std::nullopt); };
+  };
+  if (is_probe(effect.verb)) return ports_.prober.probe(effect, with_no_sighting());
+  if (is_inquiry(effect)) return inquirer_.ask(effect, with_no_sighting());
+  if (is_unwatched(effect)) return perform_unwatched(writer_, effect, options_.digest_key, with_no_sighting());
   static const Source anything{.id = "lookups", .shape = Json::object()};  // Only failures pass its intake.
   const Door& target = is_lookup(effect) ? door(anything) : doors_.at(effect.source);
   writer_.perform(effect, *target.source, target.intake, std::move(done));

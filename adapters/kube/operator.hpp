@@ -8,6 +8,7 @@
 #include "actors/engine/engine.hpp"
 #include "adapters/kube/discovery.hpp"
 #include "adapters/kube/event_recorder.hpp"
+#include "adapters/kube/inquirer.hpp"
 #include "adapters/kube/lease.hpp"
 #include "adapters/kube/reflector.hpp"
 #include "adapters/kube/writer.hpp"
@@ -47,6 +48,7 @@ class Operator final : World {
   Json known(const Source& source, std::string_view ns, std::string_view name);  // Null if not known to exist.
   std::optional<Json> tally(const Key& actor) const;                             // Absent until it is whole.
   void read_live(const Source& source, const Key& key, Writer::Done done);
+  void inquire(const Effect& inquiry, Inquirer::Done done) { inquirer_.ask(inquiry, std::move(done)); }
 
  private:
   struct Watched {
@@ -86,6 +88,7 @@ class Operator final : World {
   Engine engine_;
   Writer writer_;
   Writer admission_reader_;  // Apart, so that a review never queues behind a backlog of writes.
+  Inquirer inquirer_;
   EventRecorder recorder_;
   std::optional<Lease> lease_;
   std::list<Watched> systems_;

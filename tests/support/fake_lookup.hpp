@@ -32,6 +32,10 @@ struct FakeLookup : Lookup {
     require_contact();
     return actor == tallied ? counts : Json::object();
   }
+  Json inquire(const Effect& /*inquiry*/) override {
+    require_contact();
+    return {};
+  }
 
  private:
   void require_contact() const {

@@ -14,6 +14,7 @@ constexpr unsigned counted = ResourceType::status | ResourceType::generation;
 constexpr unsigned custom = ResourceType::custom | counted;
 constexpr unsigned custom_without_status = ResourceType::custom | ResourceType::generation;
 constexpr std::string_view rbac = "rbac.authorization.k8s.io/v1";
+constexpr std::string_view admission = "admissionregistration.k8s.io/v1";
 
 // The busiest come first, since they are searched in order.
 constexpr auto types = std::to_array<ResourceType>({
@@ -38,6 +39,8 @@ constexpr auto types = std::to_array<ResourceType>({
     {{rbac, "ClusterRoleBinding", "clusterrolebindings", false}},
     {{"networking.k8s.io/v1", "Ingress", "ingresses"}, counted},
     {{"storage.k8s.io/v1", "StorageClass", "storageclasses", false}, echoed},
+    {{admission, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false}},
+    {{admission, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false}},
     {{"kubeflow.org/v1beta1", "WorkspaceKind", "workspacekinds", false}, custom},
     {{"networking.istio.io/v1", "VirtualService", "virtualservices"}, custom},
     {{"route.openshift.io/v1", "Route", "routes"}, custom},

@@ -10,6 +10,12 @@ rules:
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceroutings/finalizers], verbs: [update]}
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceoperatorconfigs], verbs: [list, watch]}
   - {apiGroups: [""], resources: [events, namespaces, pods, secrets], verbs: [list, watch]}
+  # To tell whether its webhooks are registered.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [controller.devfile.io]
+    verbs: [get, list, watch]
+  - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   # These go only with their owner, by garbage collection.
   - {apiGroups: [""], resources: [configmaps, serviceaccounts], verbs: [get, list, watch, create, patch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch]}

@@ -1,8 +1,9 @@
 // An AdmissionReview, put to every hook of every system. The input's own member `cluster` says what the hooks find
-// when they look: {object, tally}.
+// when they look: {object, tally}, and the result of each kind of inquiry, by its source.
 #include "actors/systems.hpp"
 #include "adapters/http/admission_review.hpp"
 #include "adapters/kube/salvage.hpp"
+#include "events/digest.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace reckon::fuzz {
@@ -15,6 +16,7 @@ class GivenLookup : public Lookup {
   Json object(const Source&, std::string_view, std::string_view) override { return cluster_["object"]; }
   Json live_object(const Source&, std::string_view, std::string_view) override { return cluster_["object"]; }
   Json tally(const Key&) override { return cluster_["tally"]; }
+  Json inquire(const Effect& inquiry) override { return cluster_[inquiry.source]; }
 
  private:
   Json cluster_;
@@ -35,6 +37,10 @@ void check_hook(std::string_view input, const Json& review, const AdmissionHook&
   }
   for (const Json& warning : response["warnings"].items()) {
     require(!has_control_character(warning.str()), "a warning can be an HTTP header");
+  }
+  if (response["patch"]) {
+    require(response["allowed"].boolean(), "a refusal patches nothing");
+    require(parse_json(base64_decode(response["patch"].str()).value_or("0")).is_array(), "a patch is a JSON patch");
   }
   require(answer_review(input, hook, lookup) == *answer, "equal requests get equal answers");
 }
