@@ -5,9 +5,11 @@
 #include <set>
 
 #include "actors/common/plan.hpp"
+#include "actors/common/restart_policy.hpp"
 #include "actors/devworkspace_routing/exposure.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
 #include "actors/operator_config/operator_config.hpp"
+#include "actors/operator_config/settings.hpp"
 #include "events/object.hpp"
 
 namespace reckon::devworkspace {
@@ -20,8 +22,10 @@ constexpr Duration preparing_hold = 2s;
 
 std::string_view class_of(const Json& routing) { return routing.get("spec.routingClass").str(); }
 bool needs_certificate(std::string_view name) { return name == "cluster-tls" || name == "web-terminal"; }
+bool is_guarded(std::string_view name) { return name == "openshift-oauth"; }
+bool needs_hosts(std::string_view name) { return name == "basic" || is_guarded(name); }
 bool is_ours(std::string_view name) {
-  return name.empty() || name == "basic" || name == "cluster" || needs_certificate(name);
+  return name.empty() || needs_hosts(name) || name == "cluster" || needs_certificate(name);
 }
 bool is_stopped(const Json& routing) { return annotation(routing, started_annotation) == "false"; }
 
@@ -31,9 +35,9 @@ Wants wants(const View& view) {
   Wants wants{.topics = {openshift_topic()}};
   if (is_stopped(routing)) return wants;
   wants.topics.push_back(routed_topic(view.key.ns(), routing.get("spec.devworkspaceId").str()));
-  if (class_of(routing) != "basic") return wants;
+  if (!needs_hosts(class_of(routing))) return wants;
   wants.asks.push_back(global_config_key(view));
-  for (const std::string& name : routing::discoverable_names(routing))
+  for (const std::string& name : routing::discoverable_names(routing, is_guarded(class_of(routing))))
     wants.topics.push_back(discoverable_topic(view.key.ns(), name));
   return wants;
 }
@@ -78,6 +82,13 @@ void provide(const View& view, Plan& plan, const routing::Exposure& exposure) {
          "Ready", "The endpoints are exposed");
 }
 
+// A workspace applies its routing's additions at once, so it is here that a new image waits for the next start.
+Json proxy_image(const View& view) {
+  const Json running =
+      restarts_wait(view) ? view.object().get("status.podAdditions.containers").at(0)["image"] : Json();
+  return running.or_else(view.setting(oauth_proxy_image_setting));
+}
+
 void decide(const View& view, Plan& plan) {
   const Json routing = view.object();
   if (!routing) return plan.because("it is gone");
@@ -88,24 +99,29 @@ void decide(const View& view, Plan& plan) {
     return plan.because("it is being deleted, and its children go with it");
   }
   if (name.empty()) return fail(view, plan, "spec.routingClass is not set");
-  if (needs_certificate(name) && !is_openshift(view))
+  if ((needs_certificate(name) || is_guarded(name)) && !is_openshift(view))
     return fail(view, plan, fmt::format("The routing class {} needs OpenShift", name));
   if (is_stopped(routing)) return report(plan, {}, "Stopped", "The workspace is stopped");
   if (routing.get("status.phase") == "Failed") {
     plan.forget_requests();  // So that the next start asks the server again, whatever it said before.
     return plan.because("it has failed, and stays so until it is stopped");
   }
-  if (name != "basic") return provide(view, plan, routing::expose_inside(routing, needs_certificate(name)));
+  if (!needs_hosts(name)) return provide(view, plan, routing::expose_inside(routing, needs_certificate(name)));
 
   const Json suffix = global_config(view).get("routing.clusterHostSuffix");
   // The config may only be on its way back, and a failure would stop the workspace.
   if (suffix.empty() && routing.get("status.phase") == "Ready")
     return plan.because("there is no host suffix, so it stays as it is");
-  if (suffix.empty())
+  if (suffix.empty()) {
     return fail(
         view, plan,
-        "The routing class basic needs config.routing.clusterHostSuffix in the global DevWorkspaceOperatorConfig");
-  provide(view, plan, routing::expose_outside(routing, suffix.str(), is_openshift(view)));
+        fmt::format(
+            "The routing class {} needs config.routing.clusterHostSuffix in the global DevWorkspaceOperatorConfig",
+            name));
+  }
+  provide(view, plan,
+          is_guarded(name) ? routing::expose_guarded(routing, suffix.str(), proxy_image(view).str())
+                           : routing::expose_outside(routing, suffix.str(), is_openshift(view)));
 }
 
 }  // namespace
