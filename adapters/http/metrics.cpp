@@ -9,6 +9,7 @@
 
 #include <ctime>
 #include <fstream>
+#include <set>
 
 #include "events/text.hpp"
 
@@ -46,6 +47,25 @@ class Shortlist {
     Value value;
   };
   std::vector<Entry> entries_;
+};
+
+// Keeps labels that users choose from making series without end.
+class LabelBudget {
+ public:
+  Labels admit(Labels labels) {
+    constexpr std::size_t max_sets = 256;
+    constexpr std::size_t max_value_bytes = 63;
+    for (auto& [name, value] : labels) {
+      if (value.size() > max_value_bytes) value = "other";
+    }
+    if (admitted_.size() < max_sets) admitted_.insert(labels);
+    if (admitted_.contains(labels)) return labels;
+    for (auto& [name, value] : labels) value = "other";
+    return labels;
+  }
+
+ private:
+  std::set<Labels> admitted_;
 };
 
 struct KindSeries {
@@ -110,7 +130,12 @@ struct Metrics::Series {
             .work_time = add_histogram(work_times, queue)};
   }
 
+  Labels of_start(std::string_view source, std::string_view routing_class) {
+    return start_labels.admit({{"source", std::string(source)}, {"routingclass", std::string(routing_class)}});
+  }
+
   prometheus::Registry registry;
+  LabelBudget start_labels, failure_labels;
   Shortlist<KindSeries> by_kind;
   Shortlist<Counter*> by_request, by_source;
 
@@ -130,6 +155,11 @@ struct Metrics::Series {
   Counter& certificate_reads = counter("certwatcher_read_certificate_total", "Tries to load the certificate.");
   Counter& certificate_errors =
       counter("certwatcher_read_certificate_errors_total", "Failures to load the certificate.");
+
+  Family<Counter>& starts = counters("devworkspace_started_total", "Starts of DevWorkspaces.");
+  Family<Counter>& good_starts = counters("devworkspace_started_success_total", "Starts that reached Running.");
+  Family<Counter>& failed_starts = counters("devworkspace_fail_total", "DevWorkspaces that reached Failed.");
+  Family<Histogram>& startup_times = histograms("devworkspace_startup_time", "Seconds from a start to Running.");
 
   Family<Counter>& lists = counters("reckon_lists_total", "Full lists of a source.");
   Family<Counter>& commits = counters("reckon_journal_commits_total", "Group commits.");
@@ -188,6 +218,24 @@ void Metrics::requested(std::string_view method, int code) {
 void Metrics::listed(std::string_view source) {
   const auto add = [&] { return &series_->lists.Add({{"source", std::string(source)}}); };
   series_->by_source.find(source, 0, add)->Increment();
+}
+
+void Metrics::devworkspace_started(std::string_view source, std::string_view routing_class) {
+  series_->starts.Add(series_->of_start(source, routing_class)).Increment();
+}
+
+void Metrics::devworkspace_running(std::string_view source, std::string_view routing_class, Duration startup) {
+  static const Histogram::BucketBoundaries seconds{10,  20,  30,  40,  50,  60,  70,  80,  90,
+                                                   100, 110, 120, 130, 140, 150, 160, 170, 180};
+  const Labels labels = series_->of_start(source, routing_class);
+  series_->good_starts.Add(labels).Increment();
+  series_->startup_times.Add(labels, seconds).Observe(to_seconds(startup));
+}
+
+void Metrics::devworkspace_failed(std::string_view source, std::string_view reason) {
+  const Labels labels =
+      series_->failure_labels.admit({{"source", std::string(source)}, {"reason", std::string(reason)}});
+  series_->failed_starts.Add(labels).Increment();
 }
 
 void Metrics::update(const Vitals& vitals) {

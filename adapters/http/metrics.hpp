@@ -22,6 +22,11 @@ class Metrics : public Telemetry {
   void requested(std::string_view method, int code) override;
   void listed(std::string_view source) override;
 
+  // For the loop's thread too. Users choose these labels, so only so many pairs get series of their own.
+  void devworkspace_started(std::string_view source, std::string_view routing_class);
+  void devworkspace_running(std::string_view source, std::string_view routing_class, Duration startup);
+  void devworkspace_failed(std::string_view source, std::string_view reason);
+
   // For any thread.
   void update(const Vitals& vitals);
   void webhook_began(const std::string& path);
