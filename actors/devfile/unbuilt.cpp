@@ -19,19 +19,10 @@ constexpr std::array devfile_attributes{"pod-overrides", "container-overrides", 
 constexpr std::array component_types{"plugin", "kubernetes", "openshift"};
 constexpr std::array component_attributes{"pod-overrides", "container-overrides",
                                           "controller.devfile.io/container-contribution"};
-constexpr std::array config_fields{"enableExperimentalFeatures",
-                                   "routing.proxyConfig.httpProxy",
-                                   "routing.proxyConfig.httpsProxy",
-                                   "workspace.backupCronJob.enable",
-                                   "workspace.cleanupCronJob.enable",
-                                   "workspace.cleanupOnStop",
-                                   "workspace.containerResourceCaps",
-                                   "workspace.initContainers",
-                                   "workspace.persistUserHome.enabled",
-                                   "workspace.postStartTimeout",
-                                   "workspace.serviceAccount.disableCreation",
-                                   "workspace.serviceAccount.serviceAccountName",
-                                   "workspace.serviceAccount.serviceAccountTokens"};
+constexpr std::array config_fields{
+    "routing.proxyConfig.httpProxy",   "routing.proxyConfig.httpsProxy",    "workspace.backupCronJob.enable",
+    "workspace.cleanupCronJob.enable", "workspace.cleanupOnStop",           "workspace.containerResourceCaps",
+    "workspace.initContainers",        "workspace.persistUserHome.enabled", "workspace.postStartTimeout"};
 
 bool asks(const Json& value) { return !value.empty() && value.boolean(true) && value.str() != "false"; }
 

@@ -6,6 +6,7 @@
 
 #include "actors/common/restart_policy.hpp"
 #include "actors/common/validation.hpp"
+#include "actors/devworkspace/account.hpp"
 #include "actors/devworkspace/health.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/phase.hpp"
@@ -70,10 +71,10 @@ Json pod_spec(const Start& start, const Placement& placement) {
   return Json::object({{"containers", start.pod.containers},
                        {"initContainers", Json(start.pod.init_containers).unless_empty()},
                        {"volumes", start.pod.volumes},
-                       {"imagePullSecrets", start.routing.get("podAdditions.pullSecrets").unless_empty()},
+                       {"imagePullSecrets", pull_secrets(start)},
                        {"restartPolicy", "Always"},
                        {"terminationGracePeriodSeconds", grace_period_seconds},
-                       {"serviceAccountName", account_name(start.id)},
+                       {"serviceAccountName", account_name(start.id, start.config)},
                        {"securityContext", start.setting("podSecurityContext")},
                        {"schedulerName", start.setting("schedulerName").unless_empty()},
                        {"runtimeClassName", runtime_class.or_else(start.setting("runtimeClassName"))},

@@ -4,10 +4,11 @@
 
 #include "actors/claim/claim.hpp"
 #include "actors/common/pod_health.hpp"
+#include "actors/devworkspace/account.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
+#include "actors/devworkspace/automount.hpp"
 #include "actors/devworkspace/cleanup.hpp"
 #include "actors/devworkspace/identity.hpp"
-#include "actors/devworkspace/labelled.hpp"
 #include "actors/devworkspace/lifecycle.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/storage.hpp"
@@ -23,16 +24,20 @@ namespace {
 
 bool is_started(const Json& workspace) { return workspace.get("spec.started").boolean(); }
 
-std::string bound_account(const Json& workspace, const std::string& id) {
-  return has_finalizer(workspace, rbac_finalizer) ? account_name(id) : "";
+std::string bound_account(const Json& workspace, const std::string& id, const Json& config) {
+  return has_finalizer(workspace, rbac_finalizer) ? account_name(id, config) : "";
 }
 
-// Which claims these are depends on the configs, so those must have answered.
-void want_claims(const View& view, const std::string& id, Wants& wants) {
+// Null until the configs, which must be all that it has asked so far, have answered.
+Json answered_config(const View& view, const Wants& wants) {
   const auto has_answered = [&](const Key& config) { return !view.answer_of(config).is_null(); };
-  if (!std::all_of(wants.asks.begin(), wants.asks.end(), has_answered)) return;
+  return std::all_of(wants.asks.begin(), wants.asks.end(), has_answered) ? config_with_known_claim(view).config
+                                                                         : Json();
+}
+
+void want_claims(const View& view, const std::string& id, const Json& config, Wants& wants) {
   const Json workspace = view.object();
-  for (const Key& claim : candidate_claims(view, id, config_with_known_claim(view).config)) {
+  for (const Key& claim : candidate_claims(view, id, config)) {
     wants.asks.push_back(claim);
     if (!is_terminating(workspace) || !has_finalizer(workspace, storage_finalizer)) continue;
     wants.topics.push_back(claim_kept_topic(claim));
@@ -55,16 +60,20 @@ Wants wants(const View& view) {
   Wants wants{.topics = {family_topic(ns, id), routing_topic(ns, routing_name(id))}};
   if (awaits_chosen_id(workspace)) wants.topics = {id_topic(ns, id)};
   want_config(view, wants);
-  want_claims(view, id, wants);
+  const Json config = answered_config(view, wants);
+  if (config) want_claims(view, id, config, wants);
   want_registration(view, wants);
-  want_access(view, bound_account(workspace, id), wants);
+  want_access(view, bound_account(workspace, id, config), wants);
 
   const bool leaving = is_terminating(workspace);
   const bool reached_storage =
       has_finalizer(workspace, rbac_finalizer) || workspace.get("status.conditions").find("type", "StorageReady");
   if (!leaving && reached_storage) want_ask_pass(view, wants);
   if (!leaving && !is_started(workspace)) return wants;
-  if (!leaving) wants.topics.push_back(labelled_topic(ns));
+  if (!leaving) {
+    want_automounts(view, id, config, wants);
+    want_account(view, config, wants);
+  }
   want_namespace_overrides(view, wants);
   for (const Json& pod : leaving ? pods_of_job(view, cleanup_job_name(id)) : pods_of_deployment(view, id))
     wants.topics.push_back(warning_topic(object_uid(pod)));
@@ -90,7 +99,7 @@ void decide(const View& view, Plan& plan) {
   const std::string id = wanted_id(workspace);
   const EffectiveConfig config = config_with_known_claim(view);
   if (!is_terminating(workspace)) declare_claims(view, plan, id, config.config);
-  declare_access(view, plan, bound_account(workspace, id));
+  declare_access(view, plan, bound_account(workspace, id, config.config));
 
   if (is_terminating(workspace)) return finalize(view, plan, id, config.config);
   if (awaits_chosen_id(workspace)) return take_chosen_id(view, plan, id);

@@ -24,7 +24,6 @@ bool awaits_chosen_id(const Json& workspace);
 std::string chosen_id_problem(const View& view);
 
 inline std::string routing_name(const std::string& id) { return "routing-" + id; }
-inline std::string account_name(const std::string& id) { return id + "-sa"; }
 
 Json identity_labels(const Json& workspace, std::string_view id);  // The id and the name.
 Json workload_labels(const Json& workspace, std::string_view id);  // Those and the creator, if it is known.

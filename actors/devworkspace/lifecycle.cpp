@@ -5,6 +5,8 @@
 #include <array>
 
 #include "actors/common/validation.hpp"
+#include "actors/devworkspace/account.hpp"
+#include "actors/devworkspace/automount.hpp"
 #include "actors/devworkspace/cleanup.hpp"
 #include "actors/devworkspace/health.hpp"
 #include "actors/devworkspace/identity.hpp"
@@ -31,15 +33,19 @@ constexpr Duration repair_hold = 1s;
 struct Phase {
   std::string_view condition;  // Empty if it has none of its own.
   Progress (*run)(Start& start);
+  bool is_optional = false;  // With nothing to say, it sets no condition.
 };
-constexpr std::array<Phase, 10> phases{{{"", restriction_phase},
+constexpr std::array<Phase, 13> phases{{{"", restriction_phase},
                                         {"DevWorkspaceResolved", resolve_phase},
                                         {"", clearance_phase},
+                                        {"", ssh_agent_phase},
                                         {"", components_phase},
+                                        {"", automount_phase},
                                         {"StorageReady", storage_phase},
                                         {"RoutingReady", routing_phase},
                                         {"", metadata_phase},
-                                        {"ServiceAccountReady", account_phase},
+                                        {"ServiceAccountReady", service_account_phase},
+                                        {"PullSecretsReady", pull_secrets_phase, true},
                                         {"DeploymentReady", deployment_phase},
                                         {"Ready", health_phase}}};
 
@@ -49,7 +55,8 @@ Progress run_phases(Start& start, StatusDraft& status) {
   for (const Phase& phase : phases) {
     Progress progress = phase.run(start);
     const bool is_unresolved = phase.run == resolve_phase && !progress.is_ready();
-    if (!phase.condition.empty() && !is_unresolved) status.set(phase.condition, progress.is_ready(), progress.message);
+    const bool is_silent = phase.condition.empty() || (phase.is_optional && progress.message.empty());
+    if (!is_silent && !is_unresolved) status.set(phase.condition, progress.is_ready(), progress.message);
     if (!progress.is_ready()) return progress;
   }
   return Progress::ready(running_message(start));
@@ -134,7 +141,7 @@ Progress release(const View& view, Plan& plan, const std::string& id, const Json
   }
   std::erase(finalizers, Json(storage_finalizer));
   if (!all_goes && has_finalizer(workspace, rbac_finalizer)) {
-    const Access access = access_of(view, account_name(id));
+    const Access access = access_of(view, account_name(id, config));
     if (!access.released && !access.problem.empty()) return Progress::failed(access.problem);
     if (!access.released) return Progress::waiting("Waiting for its ServiceAccount to be unbound");
   }
@@ -154,6 +161,7 @@ Progress release(const View& view, Plan& plan, const std::string& id, const Json
 void run(const View& view, Plan& plan, const std::string& id, const EffectiveConfig& config) {
   const Json workspace = view.object();
   const std::string_view published = published_phase(workspace);
+  declare_automounts(view, plan, id);
   if (published == "Failing") {
     plan.edit(Json().with_path("spec.started", false));
     return plan.because("it has failed, so it is stopped");

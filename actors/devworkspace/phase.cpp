@@ -9,10 +9,8 @@
 #include "actors/devfile/resolve.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
 #include "actors/devworkspace/identity.hpp"
-#include "actors/devworkspace/labelled.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/storage.hpp"
-#include "actors/devworkspace_access/access.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
 #include "actors/operator_config/merge.hpp"
 #include "events/object.hpp"
@@ -82,8 +80,6 @@ Progress resolve_phase(Start& start) {
     return Progress::failed(resolved.problem, bad_request)
         .from_outside(resolve(start.workspace, default_config()).problem.empty());
   }
-  if (std::string problem = labelled_problem(start.view); !problem.empty())
-    return Progress::failed(std::move(problem), bad_request).from_outside();
   start.devfile = resolved.devfile;
   announce_once(start.plan, resolved.notice);
   start.warnings.insert(start.warnings.end(), resolved.warnings.begin(), resolved.warnings.end());
@@ -139,18 +135,6 @@ Progress metadata_phase(Start& start) {
                          .object = Json::object({{"metadata", Json::object({{"labels", labels}})}, {"data", files}})};
   mount_metadata(start.pod, config_map.name);
   return progress_of(config_map, start.plan.ensure(config_map));
-}
-
-Progress account_phase(Start& start) {
-  const Json metadata = Json::object({{"labels", identity_labels(start.workspace, start.id)},
-                                      {"annotations", start.routing.get("podAdditions.serviceAccountAnnotations")}});
-  const Child account{.kind = &workspace_children().service_account,
-                      .name = account_name(start.id),
-                      .object = Json::object({{"metadata", metadata}, {"automountServiceAccountToken", true}})};
-  if (Progress progress = progress_of(account, start.plan.ensure(account)); !progress.is_ready()) return progress;
-  const Access access = access_of(start.view, account.name);
-  if (access.granted) return Progress::ready(fmt::format("It runs as {}", account.name));
-  return Progress::waiting(access.problem.empty() ? "Waiting for its ServiceAccount to be bound" : access.problem);
 }
 
 }  // namespace reckon::devworkspace

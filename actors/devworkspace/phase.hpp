@@ -57,7 +57,6 @@ Progress components_phase(Start& start);
 Progress storage_phase(Start& start);
 Progress routing_phase(Start& start);
 Progress metadata_phase(Start& start);
-Progress account_phase(Start& start);
 Progress deployment_phase(Start& start);
 Progress health_phase(Start& start);
 

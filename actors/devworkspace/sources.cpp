@@ -69,6 +69,14 @@ Source fatal_warning_source() {
   return source;
 }
 
+// A shared account's owners are written back, so they are kept whole.
+Source account_source() {
+  Source source = child_source("devworkspaces/serviceaccounts", {"v1", "ServiceAccount", "serviceaccounts"}, family,
+                               R"({"automountServiceAccountToken": true, "imagePullSecrets": true})");
+  source.shape = source.shape.with_path("metadata.ownerReferences", true).with_path("metadata.creationTimestamp", true);
+  return source;
+}
+
 WorkspaceSources make_sources() {
   return {
       .workspaces = {.id = "devworkspaces",
@@ -83,8 +91,7 @@ WorkspaceSources make_sources() {
       .warnings = fatal_warning_source(),
       .config_maps =
           child_source("devworkspaces/configmaps", {"v1", "ConfigMap", "configmaps"}, family, R"({"data": true})"),
-      .service_accounts = child_source("devworkspaces/serviceaccounts", {"v1", "ServiceAccount", "serviceaccounts"},
-                                       family, R"({"automountServiceAccountToken": true})"),
+      .service_accounts = account_source(),
       .deployments = child_source("devworkspaces/deployments", deployment_resource, family, R"({
           "spec": {"replicas": true, "selector": true, "strategy": true, "progressDeadlineSeconds": true,
                    "template": true},

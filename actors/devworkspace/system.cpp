@@ -1,10 +1,11 @@
 #include "actors/devworkspace/system.hpp"
 
+#include "actors/automount/git_actor.hpp"
+#include "actors/automount/sources.hpp"
 #include "actors/claim/claim.hpp"
 #include "actors/common/restart_policy.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
 #include "actors/devworkspace/devworkspace.hpp"
-#include "actors/devworkspace/labelled.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace_access/access.hpp"
 #include "actors/devworkspace_admission/registration.hpp"
@@ -14,6 +15,7 @@
 #include "actors/operator_config/openshift.hpp"
 #include "actors/operator_config/operator_config.hpp"
 #include "actors/operator_config/settings.hpp"
+#include "actors/shared_account/shared_account.hpp"
 
 namespace reckon {
 namespace devworkspace {
@@ -34,7 +36,7 @@ std::vector<const Source*> sources_for(const Json& /*settings*/) {
                                  &namespace_source(),
                                  &namespaced_config_source()};
   for (const std::vector<const Source*>& more :
-       {routing_sources(), openshift_sources(), access_sources(), labelled_sources(), registration_sources()})
+       {routing_sources(), openshift_sources(), access_sources(), all_automount_sources(), registration_sources()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }
@@ -43,7 +45,7 @@ System make_system() {
   System system{.name = "devworkspace",
                 .settings = operator_settings(),
                 .kinds = {&devworkspace_actor(), &routing_actor(), &operator_config_actor(), &access_actor(),
-                          &ask_pass_actor(), &claim_actor()},
+                          &ask_pass_actor(), &git_actor(), &shared_account_actor(), &claim_actor()},
                 .sources = sources_for};
   system.settings.push_back(restart_policy_setting());
   return system;

@@ -9,7 +9,7 @@ rules:
   - {apiGroups: [workspace.devfile.io], resources: [devworkspaces/finalizers], verbs: [update]}
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceroutings/finalizers], verbs: [update]}
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceoperatorconfigs], verbs: [list, watch]}
-  - {apiGroups: [""], resources: [events, namespaces, pods, secrets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [events, namespaces, pods], verbs: [list, watch]}
   # To tell whether its webhooks are registered.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
@@ -17,11 +17,11 @@ rules:
     verbs: [get, list, watch]
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   # These go only with their owner, by garbage collection.
-  - {apiGroups: [""], resources: [configmaps, serviceaccounts], verbs: [get, list, watch, create, patch]}
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, patch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch]}
   # These also go when they are no longer wanted, or cannot be changed in place.
   - apiGroups: [""]
-    resources: [persistentvolumeclaims, services]
+    resources: [configmaps, persistentvolumeclaims, secrets, services]
     verbs: &all [get, list, watch, create, patch, delete]
   - {apiGroups: [apps], resources: [deployments], verbs: *all}
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceroutings], verbs: *all}

@@ -261,24 +261,6 @@ TEST_CASE("bad input fails a workspace by name") {
   CHECK(site.cluster.keys("Deployment").empty());
 }
 
-TEST_CASE("an object that is labelled to be mounted fails the workspaces of its namespace by name") {
-  const auto [kind, key] = GENERATE(table<std::string, std::string>({{"ConfigMap", "mount-to-devworkspace"},
-                                                                     {"PersistentVolumeClaim", "mount-to-devworkspace"},
-                                                                     {"Secret", "git-credential"},
-                                                                     {"Secret", "devworkspace_pullsecret"}}));
-  Site site;
-  const Key elsewhere("DevWorkspace/other/bob");
-  site.cluster.put(Site::key(kind, "extra"),
-                   Json().with_path("metadata.labels", Json().with("controller.devfile.io/" + key, "true")));
-  site.add("ada");
-  site.add(elsewhere);
-  site.rig.start();
-  site.run();
-  CHECK(site.phase("ada") == "Failed");
-  CHECK_THAT(site.message("ada"), Contains(key) && Contains(kind + " extra"));
-  CHECK(site.get(elsewhere).get("status.phase") == "Running");
-}
-
 TEST_CASE("a child that the server rejects fails the start, and the next start tries at once") {
   const std::string kind = GENERATE("PersistentVolumeClaim", "DevWorkspaceRouting", "ServiceAccount", "Deployment");
   Site site;
