@@ -9,7 +9,9 @@
 #include "actors/common/absence.hpp"
 #include "actors/common/plan.hpp"
 #include "actors/devworkspace_access/shared_role.hpp"
+#include "actors/devworkspace_admission/clearance.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
+#include "events/label_syntax.hpp"
 #include "events/object.hpp"
 
 namespace reckon::devworkspace {
@@ -18,15 +20,22 @@ namespace {
 using Names = std::set<std::string, std::less<>>;
 
 constexpr std::string_view actor_name = "DevWorkspaceAccess";
-// A workspace's counters: "staying", "bind ACCOUNT" and "leave UID ACCOUNT".
+// A workspace's counters: "staying", "bind ACCOUNT", "use SCC ACCOUNT" and "leave UID ACCOUNT".
 constexpr std::string_view staying_counter = "staying";
 constexpr std::string_view bind_prefix = "bind ";
+constexpr std::string_view scc_prefix = "use ";
 constexpr std::string_view leave_prefix = "leave ";
 
 Key access_key(const View& view) { return {actor_name, view.key.ns(), "shared"}; }
 
-std::string granted_topic(std::string_view ns, std::string_view account) {
-  return fmt::format("granted:{}/{}", ns, account);
+// Throughout, the empty SCC stands for the default grant.
+std::string granted_topic(std::string_view ns, std::string_view account, std::string_view scc = {}) {
+  return fmt::format("granted:{}/{}{}{}", ns, account, scc.empty() ? "" : "/", scc);
+}
+
+// Why an SCC cannot be granted concerns only those who ask for it.
+std::string scc_problem_topic(std::string_view ns, std::string_view scc) {
+  return fmt::format("scc-problem:{}/{}", ns, scc);
 }
 
 // By workspace, not by account: several may share one, and each must wait until its own leaving has been seen.
@@ -34,47 +43,65 @@ std::string released_topic(std::string_view uid) { return fmt::format("released:
 
 struct Declarations {
   bool any_staying = false;
-  Names wanted;                                // Accounts.
-  std::map<std::string, std::string> leaving;  // Accounts, by their workspace's uid.
-  Names unwanted;                              // Those of them that nobody else wants.
+  std::map<std::string, Names> wanted{{"", {}}};  // Accounts, by SCC.
+  std::map<std::string, std::string> leaving;     // Accounts, by their workspace's uid.
 };
 
-// Until all have spoken, an account or the Role may have a user that is still unheard, so nobody counts as leaving.
+std::pair<std::string, std::string> words_in(std::string_view text) {
+  return {std::string(text.substr(0, text.find(' '))), std::string(text.substr(text.find(' ') + 1))};
+}
+
+// Until all have spoken, an account or a Role may have a user that is still unheard, so nobody counts as leaving.
 Declarations read_declarations(const View& view) {
   Declarations all{.any_staying = view.tally()[staying_counter].integer() > 0};
   for (const auto& [counter, count] : view.tally().members()) {
-    if (counter.starts_with(bind_prefix)) all.wanted.emplace(counter.substr(bind_prefix.size()));
-    if (!counter.starts_with(leave_prefix) || !view.all_declared()) continue;
-    const std::string_view rest = counter.substr(leave_prefix.size());
-    all.leaving.emplace(rest.substr(0, rest.find(' ')), rest.substr(rest.find(' ') + 1));
-  }
-  for (const auto& [uid, account] : all.leaving) {
-    if (!all.wanted.contains(account)) all.unwanted.insert(account);
+    if (counter.starts_with(bind_prefix)) {
+      all.wanted[""].emplace(counter.substr(bind_prefix.size()));
+    } else if (counter.starts_with(scc_prefix)) {
+      const auto [scc, account] = words_in(counter.substr(scc_prefix.size()));
+      all.wanted[scc].insert(account);
+    } else if (counter.starts_with(leave_prefix) && view.all_declared()) {
+      all.leaving.insert(words_in(counter.substr(leave_prefix.size())));
+    }
   }
   return all;
 }
 
+// A workspace that leaves may no longer know which SCC it had, so every grant that exists is looked after.
+void add_existing_grants(const View& view, Declarations& declared) {
+  for (const Fact& fact : view.facts) {
+    if (fact->type == RecordType::observation)
+      declared.wanted[std::string(access::scc_granted_by(fact->object.name()))];
+  }
+  for (const auto& [binding, known] : view.memo["own"].members())
+    declared.wanted[std::string(access::scc_granted_by(binding))];
+}
+
+// Keeps one grant.
 class Keeper {
  public:
-  Keeper(const View& view, Plan& plan)
+  Keeper(const View& view, Plan& plan, const Declarations& declared, const std::string& scc)
       : view_(view),
         plan_(plan),
-        declared_(read_declarations(view)),
-        bindings_(access::shared_bindings(view.key.ns(), is_openshift(view))) {}
-
-  void run() {
-    plan_.answer(Json::object());
-    tell_granted();
-    const bool is_last = !declared_.leaving.empty() && !declared_.any_staying;
-    bool all_known = true;
-    for (const Child& binding : bindings_) all_known = is_accounted_for(binding) && all_known;
-    if ((is_last ? remove_all() : keep_all()) && all_known) tell_released();
-    if (!problem_.empty()) plan_.answer(Json::object({{"problem", problem_}}));
-    plan_.because(is_last
-                      ? "the namespace's last DevWorkspace is going"
-                      : fmt::format("of the namespace's ServiceAccounts, {} need the shared Role and {} no longer do",
-                                    declared_.wanted.size(), declared_.unwanted.size()));
+        declared_(declared),
+        scc_(scc),
+        wanted_(declared.wanted.at(scc)),
+        grant_(scc.empty() ? access::default_grant(view.key.ns(), is_openshift(view)) : access::scc_grant(scc)) {
+    for (const auto& [uid, account] : declared.leaving) {
+      if (!wanted_.contains(account)) unwanted_.insert(account);
+    }
   }
+
+  // Returns whether it has let go of all that leave.
+  bool run() {
+    tell_granted();
+    bool all_known = true;
+    for (const Child& binding : grant_.bindings) all_known = is_accounted_for(binding) && all_known;
+    const bool is_last = !declared_.leaving.empty() && (!declared_.any_staying || (all_known && is_deserted_scc()));
+    return (is_last ? remove_all() : keep_all()) && all_known;
+  }
+
+  const std::string& problem() const { return problem_; }
 
  private:
   // One that has lost its label is in no watch, and is known only from the read that follows a refused create.
@@ -112,49 +139,54 @@ class Keeper {
   // From the live bindings alone, so that after a restart a running workspace hears it before it has declared.
   void tell_granted() {
     std::map<std::string, std::set<const Child*>> bound;
-    for (const Child& binding : bindings_) {
+    for (const Child& binding : grant_.bindings) {
       for (const Json& subject : subjects_of(binding)) bound[std::string(account_of(subject))].insert(&binding);
     }
     for (const auto& [account, bindings] : bound) {
-      if (!account.empty() && bindings.size() == bindings_.size())
-        plan_.tell(granted_topic(view_.key.ns(), account), true);
+      if (!account.empty() && bindings.size() == grant_.bindings.size())
+        plan_.tell(granted_topic(view_.key.ns(), account, scc_), true);
     }
   }
 
-  void tell_released() {
-    for (const auto& [uid, account] : declared_.leaving) plan_.tell(released_topic(uid), true);
+  // A workspace that stays keeps an SCC that it once got, also while admission cannot vouch for it.
+  bool is_deserted_scc() const {
+    if (scc_.empty() || !wanted_.empty()) return false;
+    const Items subjects = subjects_of(grant_.bindings.front());
+    return std::none_of(subjects.begin(), subjects.end(), [&](const Json& subject) {
+      return declared_.wanted.at("").contains(account_of(subject)) && !unwanted_.contains(account_of(subject));
+    });
   }
 
   void note(std::string problem) {
     if (problem_.empty()) problem_ = std::move(problem);
   }
 
-  // Returns whether all is gone.
+  // Each returns whether that is gone.
+  bool remove(const Child& child) {
+    const Fact live = find(child);
+    if (!live || controller_of(live->body) || is_terminating(live->body)) return true;
+    note(plan_.remove(*child.kind->source, live));
+    return false;
+  }
+
   bool remove_all() {
-    std::vector<Child> children = bindings_;
-    children.push_back(access::shared_role());
     bool gone = true;
-    for (const Child& child : children) {
-      const Fact live = find(child);
-      if (!live || controller_of(live->body) || is_terminating(live->body)) continue;
-      note(plan_.remove(*child.kind->source, live));
-      gone = false;
-    }
-    return gone;
+    for (const Child& binding : grant_.bindings) gone = remove(binding) && gone;
+    return remove(grant_.role) && gone;
   }
 
   // Returns whether no unwanted account is bound.
   bool keep_all() {
     bool has_role = false;
-    if (!declared_.wanted.empty()) {
-      const ChildState role = plan_.ensure(access::shared_role());
+    if (!wanted_.empty()) {
+      const ChildState role = plan_.ensure(grant_.role);
       has_role = !role.live.is_null();
       note(role.problem);
     }
     bool clean = true;
-    for (const Child& binding : bindings_) {
+    for (const Child& binding : grant_.bindings) {
       Items subjects = subjects_of(binding);
-      const auto is_unwanted = [&](const Json& subject) { return declared_.unwanted.contains(account_of(subject)); };
+      const auto is_unwanted = [&](const Json& subject) { return unwanted_.contains(account_of(subject)); };
       const bool shrinks = std::erase_if(subjects, is_unwanted) > 0;
       clean = clean && !shrinks;
       // The server refuses to bind a Role that does not exist.
@@ -164,10 +196,9 @@ class Keeper {
   }
 
   void keep(Child binding, Items subjects) {
-    Names missing = declared_.wanted;
+    Names missing = wanted_;
     for (const Json& subject : subjects) missing.erase(std::string(account_of(subject)));
-    for (const std::string& account : missing)
-      subjects.push_back(Json::object({{"kind", "ServiceAccount"}, {"name", account}, {"namespace", view_.key.ns()}}));
+    for (const std::string& account : missing) subjects.push_back(access::account_subject(view_.key.ns(), account));
     binding.object = binding.object.with("subjects", Json(subjects).unless_empty());
     note(plan_.ensure(binding).problem);
     plan_.remember(binding.name, true);  // It may be made, and lose its label, before any decision has seen it.
@@ -175,10 +206,41 @@ class Keeper {
 
   const View& view_;
   Plan& plan_;
-  Declarations declared_;
-  std::vector<Child> bindings_;
+  const Declarations& declared_;
+  std::string scc_;
+  const Names& wanted_;
+  Names unwanted_;  // The accounts that leave, and that nobody else wants.
+  access::Grant grant_;
   std::string problem_;
 };
+
+void decide(const View& view, Plan& plan) {
+  plan.answer(Json::object());
+  Declarations declared = read_declarations(view);
+  add_existing_grants(view, declared);
+  bool released = true;
+  for (const auto& [scc, accounts] : declared.wanted) {
+    Keeper keeper(view, plan, declared, scc);
+    const bool has_let_go = keeper.run();
+    released = released && has_let_go;
+    if (keeper.problem().empty()) continue;
+    if (scc.empty() || !has_let_go) plan.answer(Json::object({{"problem", keeper.problem()}}));
+    if (!scc.empty()) plan.tell(scc_problem_topic(view.key.ns(), scc), keeper.problem());
+  }
+  for (const auto& [uid, account] : declared.leaving) {
+    if (released) plan.tell(released_topic(uid), true);
+  }
+  plan.because(!declared.leaving.empty() && !declared.any_staying
+                   ? "the namespace's last DevWorkspace is going"
+                   : fmt::format("of the namespace's ServiceAccounts, {} need the shared Role and {} are leaving",
+                                 declared.wanted.at("").size(), declared.leaving.size()));
+}
+
+// Admission lets an administrator ask for any text, but only a name can be granted.
+std::string scc_of(const View& view) {
+  std::string scc = cleared_scc(view);
+  return is_dns_subdomain(scc) ? scc : "";
+}
 
 Wants wants(const View& view) {
   return {.topics = {access::shared_topic(view.key.ns()), openshift_topic()}, .tally = true, .all_declared = true};
@@ -191,7 +253,7 @@ const ActorKind& access_actor() {
                                .on_demand = true,
                                .tally_delay = 10ms,  // A start waits for it.
                                .wants = wants,
-                               .decide = [](const View& view, Plan& plan) { Keeper(view, plan).run(); }};
+                               .decide = decide};
   return actor;
 }
 
@@ -201,6 +263,10 @@ void want_access(const View& view, std::string_view account, Wants& wants) {
   wants.asks.push_back(access_key(view));
   wants.topics.push_back(is_terminating(view.object()) ? released_topic(object_uid(view.object()))
                                                        : granted_topic(view.key.ns(), account));
+  const std::string scc = is_terminating(view.object()) ? "" : scc_of(view);
+  if (scc.empty()) return;
+  wants.topics.push_back(granted_topic(view.key.ns(), account, scc));
+  wants.topics.push_back(scc_problem_topic(view.key.ns(), scc));
 }
 
 void declare_access(const View& view, Plan& plan, std::string_view account) {
@@ -208,6 +274,8 @@ void declare_access(const View& view, Plan& plan, std::string_view account) {
   if (!is_terminating(view.object())) {
     counters.emplace(staying_counter, 1);
     if (!account.empty()) counters.emplace(fmt::format("{}{}", bind_prefix, account), 1);
+    if (const std::string scc = scc_of(view); !account.empty() && !scc.empty())
+      counters.emplace(fmt::format("{}{} {}", scc_prefix, scc, account), 1);
   } else if (!account.empty()) {
     counters.emplace(fmt::format("{}{} {}", leave_prefix, object_uid(view.object()), account), 1);
   }
@@ -215,9 +283,14 @@ void declare_access(const View& view, Plan& plan, std::string_view account) {
 }
 
 Access access_of(const View& view, std::string_view account) {
-  return {.granted = view.told(granted_topic(view.key.ns(), account)).boolean(),
+  const std::string scc = scc_of(view);
+  const auto has = [&](std::string_view grant) {
+    return view.told(granted_topic(view.key.ns(), account, grant)).boolean();
+  };
+  const Json own_problem = scc.empty() ? Json() : view.told(scc_problem_topic(view.key.ns(), scc));
+  return {.granted = has({}) && (scc.empty() || has(scc)),
           .released = view.told(released_topic(object_uid(view.object()))).boolean(),
-          .problem = view.answer_of(access_key(view))["problem"].string()};
+          .problem = own_problem.or_else(view.answer_of(access_key(view))["problem"]).string()};
 }
 
 }  // namespace reckon::devworkspace

@@ -1,4 +1,5 @@
-// The actor that keeps the Role and the RoleBindings which a namespace's DevWorkspaces share. Its key names no object.
+// The actor that keeps the Roles and RoleBindings which a namespace's DevWorkspaces share: those that all get, and one
+// of each for every SCC in use. Its key names no object.
 //
 // Each workspace declares what it needs, and hears only of its own ServiceAccount: one that comes or goes wakes no
 // other. Subjects that others have added stay. The last workspace to leave takes the Role and the bindings with it.
@@ -20,8 +21,9 @@ std::vector<const Source*> access_sources();
 void want_access(const View& view, std::string_view account, Wants& wants);
 
 // To be called in every decision, whatever the phase. A workspace that is not terminating keeps the Role in being.
-// With an `account` it has that bound, and while terminating has it unbound. Pass one for as long as the workspace
-// has the RBAC finalizer, also when it is stopped, and an empty one otherwise.
+// With an `account` it has that bound, also to the SCC that admission has cleared, and while terminating has it unbound
+// from all. Pass one for as long as the workspace has the RBAC finalizer, also when it is stopped, and an empty one
+// otherwise.
 void declare_access(const View& view, Plan& plan, std::string_view account);
 
 struct Access {

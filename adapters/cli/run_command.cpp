@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "actors/devworkspace_metrics/transitions.hpp"
 #include "actors/engine/shadow.hpp"
 #include "actors/runtime/caf_workers.hpp"
 #include "adapters/cli/journal_adapter.hpp"
@@ -137,12 +138,22 @@ class Run {
     workers_ = make_caf_workers(network_.loop(), options_.threads != 0 ? options_.threads : default_threads());
     if (options_.dry_run) shadow_workers_ = make_shadow_workers(*workers_);
     operator_.emplace(wiring_, OperatorPorts{network_.loop(), api(), prober(), port_.emplace(*journal_),
-                                             options_.dry_run ? *shadow_workers_ : *workers_, metrics_});
+                                             options_.dry_run ? *shadow_workers_ : *workers_, metrics_,
+                                             [this](const Turn& turn) { count_transitions(turn); }});
     serve_webhooks();
     log::info("reckon is running",
               {{"build", wiring_.engine.build}, {"server", cluster_.server}, {"journal", options_.data_dir}});
     refresh_vitals();
     expire();
+  }
+
+  void count_transitions(const Turn& turn) {
+    using Kind = devworkspace::Transition::Kind;
+    for (const devworkspace::Transition& seen : transitions_.follow(turn.view, turn.decision)) {
+      if (seen.kind == Kind::started) metrics_.devworkspace_started(seen.source, seen.detail);
+      if (seen.kind == Kind::running) metrics_.devworkspace_running(seen.source, seen.detail, seen.startup);
+      if (seen.kind == Kind::failed) metrics_.devworkspace_failed(seen.source, seen.detail);
+    }
   }
 
   void serve_webhooks() {
@@ -208,6 +219,7 @@ class Run {
   // Each is destroyed before those above it, which it uses.
   ClusterConfig cluster_;
   Metrics metrics_;
+  devworkspace::Transitions transitions_;
   Network network_;
   ReadOnly read_only_;
   OperatorOptions wiring_;

@@ -183,6 +183,7 @@ void Operator::report(const Record& record, const Turn& turn, const ActorKind& k
                 {"object", record.object.text()},
                 {acts ? "effects" : "withheld", Json(describe(decision.effects)).unless_empty()}});
   }
+  if (acts && ports_.on_decision) ports_.on_decision(turn);
   if (!acts || !turn.view.subject) return;
   for (const Notice& notice : decision.notices) recorder_.record(kind.subject->resource, turn.view.object(), notice);
 }

@@ -31,6 +31,7 @@ struct OperatorPorts {
   JournalPort& journal;
   Workers& workers;
   Telemetry& telemetry;
+  std::function<void(const Turn&)> on_decision;  // Hears of each that is not withheld. It may be empty.
 };
 
 // Lives on the loop's thread. The loop must not run again once it is destroyed.

@@ -111,6 +111,9 @@ void exercise(Metrics& metrics) {
   metrics.requested("GET", 0);
   metrics.listed("workspaces/pods");
   metrics.update({.leading = true, .waiting_actors = 7, .journal_bytes = 4096});
+  metrics.devworkspace_started("che", "basic");
+  metrics.devworkspace_running("che", "basic", 25s);
+  metrics.devworkspace_failed("che", "BadRequest");
   metrics.webhook_began("/check");
   metrics.webhook_ended("/check", 200, 1ms);
 }
@@ -126,12 +129,25 @@ TEST_CASE("metrics count what they are told") {
         R"(rest_client_requests_total{code="<error>",method="GET"} 1)",
         R"(rest_client_requests_total{code="200",method="GET"} 1)", R"(leader_election_master_status{name="lock"} 1)",
         R"(controller_runtime_webhook_requests_in_flight{webhook="/check"} 0)",
+        R"(devworkspace_started_total{routingclass="basic",source="che"} 1)",
+        R"(devworkspace_started_success_total{routingclass="basic",source="che"} 1)",
+        R"(devworkspace_fail_total{reason="BadRequest",source="che"} 1)",
+        R"(devworkspace_startup_time_bucket{routingclass="basic",source="che",le="20"} 0)",
+        R"(devworkspace_startup_time_bucket{routingclass="basic",source="che",le="30"} 1)",
         R"(reckon_lists_total{source="workspaces/pods"} 1)", "reckon_journal_sync_seconds_count 1",
         "reckon_event_to_write_seconds_sum 0.002", "reckon_mailbox_depth 7", "reckon_journal_size_bytes 4096",
         "reckon_journal_writable 1", "reckon_in_contact 0"}) {
     CHECK_THAT(text, Contains("\n" + line + "\n"));
   }
   CHECK_THAT(text, !Contains("\nprocess_resident_memory_bytes 0\n"));
+}
+
+TEST_CASE("labels that users choose make only so many series") {
+  Metrics metrics;
+  metrics.devworkspace_started("che", std::string(64, 'x'));
+  for (int source = 0; source < 300; ++source) metrics.devworkspace_started(std::to_string(source), "basic");
+  CHECK_THAT(metrics.render(), Contains(R"(started_total{routingclass="other",source="che"} 1)") &&
+                                   Contains(R"(started_total{routingclass="other",source="other"} 45)"));
 }
 
 TEST_CASE("the manual lists exactly the metrics that there are, with their types") {
