@@ -19,6 +19,7 @@ namespace {
 
 constexpr std::uint64_t kibibyte = 1024;
 constexpr std::uint64_t mebibyte = 1024 * kibibyte;
+constexpr std::uint64_t largest_kept_batch_bytes = 256 * kibibyte;
 
 void check(const rocksdb::Status& status) {
   if (status.ok()) return;
@@ -146,7 +147,7 @@ struct Database::State {
 };
 
 Database::Database(const std::string& path, Mode mode, std::uint64_t disk_bytes) : state_(std::make_unique<State>()) {
-  state_->buffer_bytes = std::clamp(disk_bytes / 32, 128 * kibibyte, 2 * mebibyte);
+  state_->buffer_bytes = std::clamp(disk_bytes / 32, 128 * kibibyte, mebibyte);
   rocksdb::DBOptions options = database_options(mode, disk_bytes, state_->buffer_bytes);
   options.listeners.push_back(state_->watch);
   if (mode == Mode::snapshot) {
@@ -229,7 +230,7 @@ std::size_t Database::write(bool sync) {
   const std::size_t size = state_->changes.GetDataSize();
   state_->changes.Clear();
   // Clearing keeps the memory, which suits the usual batch but not the huge one of a first list.
-  if (size > state_->buffer_bytes) state_->changes = rocksdb::WriteBatch();
+  if (size > largest_kept_batch_bytes) state_->changes = rocksdb::WriteBatch();
   check(status);
   return size;
 }

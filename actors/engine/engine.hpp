@@ -93,7 +93,7 @@ class Engine final : Feed::Listener {
   bool hurries_answers(const Actor& actor);
   bool subscribe(Actor& actor, const Wants& wants);
   std::vector<Fact> gather(const Actor& actor, const Wants& wants);
-  bool hesitates(const Actor& actor);
+  bool hesitates(const Actor& actor, const std::vector<Fact>& outcomes);
   bool is_tally_whole(const ActorKind& kind) const;
   Fact subject_of(const Actor& actor);
 

@@ -55,8 +55,11 @@ void Engine::offer(Actor& actor) {
   }
   if (hurries_answers(actor)) return;  // They will wake it again.
 
-  if (wants.all_declared && hesitates(actor)) std::erase_if(view.facts, is_declaration);
-  view.outcomes = std::exchange(actor.outcomes, {});
+  for (const Place place : std::exchange(actor.outcomes, {})) {
+    view.outcomes.push_back(shelf_.get(place));
+    shelf_.remove(place);
+  }
+  if (wants.all_declared && hesitates(actor, view.outcomes)) std::erase_if(view.facts, is_declaration);
   for (const Effect& effect : actor.open) view.open.push_back(effect.slot);
   actor.has_news = false;
   --with_news_;
@@ -134,10 +137,9 @@ std::vector<Fact> Engine::gather(const Actor& actor, const Wants& wants) {
 // An actor whose last user has gone may have a new one that has been observed but has not decided yet. Until that is
 // known, its tally does not count as whole. One that lives on demand would retire meanwhile, so it calls the roll,
 // and hesitates only over the answer: a user may have come since the server made that list.
-bool Engine::hesitates(const Actor& actor) {
-  const bool is_about_to_release = actor.kind->on_demand
-                                       ? std::any_of(actor.outcomes.begin(), actor.outcomes.end(), is_roll_call)
-                                       : !tallies_.journaled(actor.key);
+bool Engine::hesitates(const Actor& actor, const std::vector<Fact>& outcomes) {
+  const bool is_about_to_release = actor.kind->on_demand ? std::any_of(outcomes.begin(), outcomes.end(), is_roll_call)
+                                                         : !tallies_.journaled(actor.key);
   if (!is_about_to_release) return false;
   for (Running& running : systems_) {
     const std::size_t own = (actor.owes & running.bit) != 0 ? 1 : 0;

@@ -90,6 +90,7 @@ void Engine::on_turn(Turn turn) {
   dispatch_soon();
 }
 
+// With no decision to name as the cause, a withdrawal names the message that it ends.
 void Engine::send_messages(Actor& actor, const Members& messages, Seq cause) {
   std::map<std::string, Place> earlier;
   for (const Place place : std::vector(actor.messages)) {
@@ -97,7 +98,7 @@ void Engine::send_messages(Actor& actor, const Members& messages, Seq cause) {
     if (messages.contains(message->topic)) {
       earlier.emplace(message->topic, place);
     } else {
-      send_message(actor, message->topic, place, {}, cause);
+      send_message(actor, message->topic, place, {}, cause != Seq::none ? cause : message->seq);
     }
   }
   for (const auto& [topic, value] : messages) {
@@ -170,7 +171,7 @@ void Engine::perform(ActorId id, Effect effect, Seq decision, Duration news_sinc
 
 void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, Outcome outcome,
                         std::optional<Sighting> sighting) {
-  Fact answer;
+  Place answer;
   if (Feed* feed = tables_.feed_for(effect.source, effect.target.ns())) {
     // A refusal may quote what it refuses, and goes on into logs and memos.
     if (const Fact known = outcome.code >= 400 ? feed->find(effect.target) : nullptr; known && is_sensitive(*known))
@@ -180,21 +181,21 @@ void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, Outcom
       answer = feed->answered(std::move(*sighting), decision);
       // The watch has since reported this object gone, and will not say so again.
       if (answer && selected && effect.verb == Verb::read && !feed->find(effect.target)) {
-        answer = nullptr;
+        shelf_.remove(std::exchange(answer, {}));
         outcome = {.verb = effect.verb, .target = effect.target, .message = "the watch has overtaken the answer"};
       }
     } else if (outcome.is_absence() || (outcome.ok() && effect.verb == Verb::remove)) {
       feed->gone(effect.target, effect.uid, decision);
     }
   }
-  const Json note = answer ? Json::object({{"answer", number(answer->seq)}}) : Json();
+  const Json note = answer ? Json::object({{"answer", number(shelf_.get(answer)->seq)}}) : Json();
   const Fact record = ledger_.append({.type = RecordType::outcome,
                                       .object = actor.key,
                                       .topic = effect.slot,
                                       .causes = {decision},
                                       .body = encode(outcome),
                                       .note = marked_if(holds_secrets(outcome.result), note)});
-  actor.outcomes.push_back(record);
+  actor.outcomes.push_back(shelf_.put(record));
   if (answer) actor.outcomes.push_back(answer);
   wake(actor, record->seq, Urgency::backlog);
   std::erase_if(actor.open, [&](const Effect& open) { return open.slot == effect.slot; });
@@ -227,10 +228,7 @@ void Engine::retire_if_idle(Actor& actor) {
   if (router_.has_subscribers(answer_topic(actor.key))) return;
   actor.deciding = true;  // So that what follows from its withdrawal does not retire it twice.
   subscribe(actor, {});
-  for (const Place place : std::vector(actor.messages)) {
-    const Fact message = shelf_.get(place);
-    send_message(actor, message->topic, place, {}, message->seq);
-  }
+  send_messages(actor, {}, Seq::none);
   set_timer(actor, std::nullopt, Seq::none);
   save(actor, {});
   if (actor.has_news) --with_news_;  // Of what followed from its withdrawal.

@@ -60,16 +60,17 @@ std::optional<std::string> Feed::version_for(const Key& key, const std::string& 
   return is_older(seen, known) ? std::nullopt : std::optional(seen);
 }
 
-Fact Feed::answered(Sighting sighting, Seq cause) {
-  if (!sighting.body) return nullptr;
+Place Feed::answered(Sighting sighting, Seq cause) {
+  if (!sighting.body) return {};
   // The watch has spoken of every version up to the cursor, a later deletion included.
   if (sighting.selected && !is_at_most(sighting.version, cursor_) && is_news(sighting)) {
     Entry& entry = store(std::move(sighting), cause);
     entry.answered = true;
-    return shelf_.get(entry.place);
+    return shelf_.share(entry.place);
   }
   const Fact known = sighting.selected ? find(sighting.key) : nullptr;
-  return known && known->body == sighting.body ? known : journal(RecordType::answer, std::move(sighting), cause);
+  if (known && known->body == sighting.body) return shelf_.share(entries_.at(sighting.key).place);
+  return shelf_.put(journal(RecordType::answer, std::move(sighting), cause));
 }
 
 void Feed::gone(const Key& key, std::string_view uid, Seq cause) {

@@ -41,8 +41,9 @@ class Feed final : public Inlet {
   // and none if the write is bound to conflict.
   std::optional<std::string> version_for(const Key& key, const std::string& seen) const;
 
-  // Takes in the server's answer to a request. Returns a record that holds it, or null if it concerns nobody.
-  Fact answered(Sighting sighting, Seq cause);
+  // Takes in the server's answer to a request. Returns the place of a record that holds it, which the caller must give
+  // up, or nowhere if it concerns nobody.
+  Place answered(Sighting sighting, Seq cause);
   void gone(const Key& key, std::string_view uid, Seq cause);  // A request has shown that this object no longer exists.
 
   // Take over the entries of the checkpoint that this feed saved.

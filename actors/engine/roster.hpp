@@ -26,7 +26,7 @@ struct Actor {
   Urgency urgency = Urgency::backlog;
   Duration news_since{};
   std::vector<Seq> causes;
-  std::vector<Fact> outcomes;
+  std::vector<Place> outcomes;  // With the objects that they refer to. In a burst, thousands of actors have some.
 
   bool deciding = false;
   std::vector<Seq> deciding_on;  // The causes of the decision under way, and the time of the first.

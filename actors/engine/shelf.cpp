@@ -20,8 +20,8 @@ std::size_t weight_of(const Record& record) { return 2 * sizeof(Record) + record
 
 // An observation's source, or else the kind of the sender and the word that its topic starts with.
 std::string sort_of(const Record& record) {
-  if (record.type == RecordType::observation) return record.topic;
-  return std::string(record.object.kind()) + ' ' + record.topic.substr(0, record.topic.find(':'));
+  if (record.type == RecordType::observation || record.type == RecordType::answer) return record.topic;
+  return std::string(record.object.kind()) + ' ' + record.topic.substr(0, record.topic.find_first_of(":/"));
 }
 
 int as_int(std::size_t size) { return static_cast<int>(size); }
@@ -57,8 +57,13 @@ Fact Shelf::get(Place place) {
   return fact;
 }
 
+Place Shelf::share(Place place) {
+  shared_.insert(place.index);
+  return place;
+}
+
 void Shelf::remove(Place place) {
-  if (!place) return;
+  if (!place || shared_.extract(place.index)) return;
   Slot& slot = slots_[place.index];
   assert((slot.fact || slot.compressed) && "a place was given up twice");
   if (slot.fact) used_bytes_ -= weight_of(*slot.fact);

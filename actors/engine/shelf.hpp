@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "events/record.hpp"
@@ -31,6 +32,7 @@ class Shelf {
   Place put(Fact fact);
   Fact get(Place place);     // An equal fact, though perhaps not the same one. Null for nowhere.
   void remove(Place place);  // The place is then given to another fact.
+  Place share(Place place);  // The fact stays for one more `remove`.
 
   std::size_t compressed_bytes() const { return compressed_bytes_; }
 
@@ -60,6 +62,7 @@ class Shelf {
   std::size_t bytes_at_hand_;
   std::deque<Slot> slots_;
   std::vector<Place> free_;
+  std::unordered_multiset<std::uint32_t> shared_;
   std::deque<Use> uses_;  // Oldest first.
   std::size_t used_bytes_ = 0;
   std::size_t compressed_bytes_ = 0;

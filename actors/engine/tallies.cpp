@@ -16,12 +16,20 @@ Tallies::Tallies(Loop& loop, Ledger& ledger, Shelf& shelf, OnChange on_change)
     : loop_(loop), ledger_(ledger), shelf_(shelf), on_change_(std::move(on_change)) {}
 
 Tallies::~Tallies() {
-  for (const auto& [actor, tally] : tallies_) loop_.cancel(tally.timer);
+  for (const auto& [actor, tally] : gathering_) loop_.cancel(tally.timer);
+}
+
+Tallies::Gathering& Tallies::gathering_for(const Key& actor) {
+  const auto [position, is_new] = gathering_.try_emplace(actor);
+  if (const Fact known = is_new ? shelf_.get(journaled(actor)) : nullptr) {
+    for (const auto& [counter, count] : known->body.members()) position->second.sums.emplace(counter, count.integer());
+  }
+  return position->second;
 }
 
 void Tallies::change(const Key& actor, const Json& before, const Json& after, Seq cause, Duration delay) {
-  Tally& tally = tallies_[actor];
-  bool prompt = !tally.place || delay == 0s;
+  Gathering& tally = gathering_for(actor);
+  bool prompt = !journaled(actor) || delay == 0s;
   const auto add = [&](const Json& counters, int sign) {
     for (const auto& [counter, count] : counters.members()) {
       const auto [sum, is_new] = tally.sums.try_emplace(std::string(counter));
@@ -41,48 +49,41 @@ void Tallies::change(const Key& actor, const Json& before, const Json& after, Se
 }
 
 void Tallies::flush() {
-  std::vector<Key> gathering;
-  for (const auto& [actor, tally] : tallies_) {
-    if (tally.timer != TimerId::none) gathering.push_back(actor);
-  }
-  std::sort(gathering.begin(), gathering.end());
-  for (Key& actor : gathering) journal(std::move(actor));
+  while (!gathering_.empty()) journal(gathering_.begin()->first);
 }
 
 void Tallies::flush(const Key& actor) {
-  const auto found = tallies_.find(actor);
-  if (found != tallies_.end() && found->second.timer != TimerId::none) journal(actor);
+  if (gathering_.contains(actor)) journal(actor);
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the timer that holds the caller's key is cancelled here.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): what holds the caller's key is destroyed here.
 void Tallies::journal(Key actor) {
   const Json sums = latest(actor);
-  Tally& tally = tallies_.at(actor);
-  loop_.cancel(std::exchange(tally.timer, TimerId::none));
-  std::vector<Seq> causes = std::exchange(tally.causes, {});
-  if (tally.place && shelf_.get(tally.place)->body == sums) return;
+  Gathering gathered = std::move(gathering_.extract(actor).mapped());
+  loop_.cancel(gathered.timer);
+  const Place before = journaled(actor);
+  if (before && shelf_.get(before)->body == sums) return;
   const Fact fact =
-      ledger_.append({.type = RecordType::tally, .object = actor, .causes = std::move(causes), .body = sums});
-  shelf_.remove(tally.place);
+      ledger_.append({.type = RecordType::tally, .object = actor, .causes = std::move(gathered.causes), .body = sums});
+  shelf_.remove(before);
   if (sums.empty()) {
-    tallies_.erase(actor);
+    journaled_.erase(actor);
   } else {
-    tally.place = shelf_.put(fact);
+    journaled_[actor] = shelf_.put(fact);
   }
   on_change_(actor, fact->seq);
 }
 
 Place Tallies::journaled(const Key& actor) const {
-  const auto found = tallies_.find(actor);
-  return found != tallies_.end() ? found->second.place : Place();
+  const auto found = journaled_.find(actor);
+  return found != journaled_.end() ? found->second : Place();
 }
 
 Json Tallies::latest(const Key& actor) const {
-  Members sums;
-  if (const auto found = tallies_.find(actor); found != tallies_.end()) {
-    sums.insert(found->second.sums.begin(), found->second.sums.end());
-  }
-  return sums;
+  if (const auto found = gathering_.find(actor); found != gathering_.end())
+    return Members(found->second.sums.begin(), found->second.sums.end());
+  const Fact known = shelf_.get(journaled(actor));
+  return known ? known->body : Json::object();
 }
 
 }  // namespace reckon

@@ -29,21 +29,22 @@ class Tallies {
   Json latest(const Key& actor) const;
 
  private:
-  struct Tally {
+  struct Gathering {
     std::map<std::string, std::int64_t, std::less<>> sums;
     std::vector<Seq> causes;
-    Place place;
     TimerId timer{};
     Duration due{};
   };
 
+  Gathering& gathering_for(const Key& actor);
   void journal(Key actor);
 
   Loop& loop_;
   Ledger& ledger_;
   Shelf& shelf_;
   OnChange on_change_;
-  std::unordered_map<Key, Tally> tallies_;
+  std::unordered_map<Key, Place> journaled_;
+  std::map<Key, Gathering> gathering_;  // Most tallies are at rest, and need no more than their fact.
 };
 
 }  // namespace reckon

@@ -49,6 +49,18 @@ TEST_CASE("a shelf gives back what was put on it, however little it keeps at han
   CHECK(shelf.get({}) == nullptr);
 }
 
+TEST_CASE("a shared fact stays until its last holder gives it up") {
+  Shelf shelf(0);
+  const Fact fact = observation(1, "things", "shared");
+  const Place place = shelf.share(shelf.share(shelf.put(fact)));
+  shelf.remove(place);
+  shelf.remove(place);
+  CHECK(shelf.put(observation(2, "things", "other")) != place);
+  CHECK(*shelf.get(place) == *fact);
+  shelf.remove(place);
+  CHECK(shelf.put(observation(3, "things", "next")) == place);
+}
+
 TEST_CASE("facts that are alike are stored as little more than their names, even if the first was an odd one") {
   Shelf shelf(0);
   std::mt19937 random(1);
