@@ -15,6 +15,7 @@ namespace {
 
 constexpr Duration retry_after_fault = 5min;
 constexpr Duration rest_after_altered_status = 5s;
+constexpr Duration longest_hold_while_getting_on = 20s;
 constexpr Duration longest_wait_for_roll = 15s;
 constexpr std::size_t short_uid_size = 8;
 
@@ -24,6 +25,24 @@ std::string slot_for(const Source& source, std::string_view name) {
 
 void forget_child(Slot& slot) {
   for (const std::string_view key : {"name", "wanted", "had", "sent"}) slot.note(key, {});
+}
+
+// A write has just succeeded, or this decision makes a first attempt at a request.
+bool gets_on(std::string_view name, const Slot& slot, const Decision& decision) {
+  const auto is_its = [&](const Effect& effect) { return effect.slot == name; };
+  return slot.has_written() ||
+         (!slot.note("failures") && std::any_of(decision.effects.begin(), decision.effects.end(), is_its));
+}
+
+// A hold begins again with each step that the actor takes, up to a limit. On a busy server every step is slow, and
+// reporting each one would make it slower still.
+Instant end_of_hold(Slot& publishing, Instant now, Duration hold, bool is_getting_on) {
+  publishing.note("heldSince", publishing.note("heldSince").or_else(unix_micros(now)));
+  if (is_getting_on) publishing.note("gotOnAt", unix_micros(now));
+  const Instant since = from_unix_micros(publishing.note("heldSince").integer());
+  if (since > now) return now;  // The clock has gone back.
+  const Instant step = from_unix_micros(publishing.note("gotOnAt").integer());
+  return std::max(since + hold, std::min(step + hold, since + longest_hold_while_getting_on));
 }
 
 }  // namespace
@@ -175,15 +194,18 @@ bool Plan::publish(const Json& status, Duration hold) {
   if (live == status || (publishing.note("sent") == wanted && publishing.note("had") == digest(live))) {
     publishing.settle();
     publishing.note("heldSince", {});
+    publishing.note("gotOnAt", {});
     if (live == status) publishing.note("sent", {});
     return true;
   }
   if (publishing.note("had")) hold = std::max(hold, rest_after_altered_status);
   if (hold > 0s) {
-    publishing.note("heldSince", publishing.note("heldSince").or_else(unix_micros(view_.now)));
-    const Instant since = from_unix_micros(publishing.note("heldSince").integer());
-    if (since <= view_.now && view_.now < since + hold) {
-      wake_by(since + hold);
+    const bool is_getting_on = std::any_of(slots_.begin(), slots_.end(), [&](const auto& one) {
+      return &one.second != &publishing && gets_on(one.first, one.second, decision_);
+    });
+    const Instant end = end_of_hold(publishing, view_.now, hold, is_getting_on);
+    if (view_.now < end) {
+      wake_by(end);
       return false;
     }
   }

@@ -449,6 +449,17 @@ TEST_CASE_METHOD(Toy, "a status that is held back is written once, as it then is
   CHECK(status() == R"({"step": 2})"_json);
 }
 
+TEST_CASE_METHOD(Toy, "a hold begins again with each write that gets on, but ends after twenty seconds") {
+  want(R"({"status": {"step": 1}, "hold": 3})");
+  settle();
+  for (int size = 2; size <= 10; ++size) {
+    CHECK(wait(2s) == nothing);
+    cluster.patch(key, Json().with_path("spec.part.spec.size", size));
+    CHECK(settle() == one_patch);
+  }
+  CHECK(wait(2s) == Requests{"patch-status Owner/ns/owner"});
+}
+
 TEST_CASE_METHOD(Toy, "an owner made again under the same name inherits neither notes nor children") {
   want(R"({"generated": true})");
   settle();
