@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "actors/common/decision.hpp"
+#include "events/json_array.hpp"
 #include "events/object.hpp"
 #include "replay/event_search.hpp"
 #include "replay/naming.hpp"
@@ -24,10 +25,7 @@ Json time_json(const std::optional<Instant>& time) { return time ? Json(format_t
 Json if_true(bool value) { return value ? Json(true) : Json(); }
 
 Json to_json(const std::vector<Step>& steps) {
-  Items items;
-  items.reserve(steps.size());
-  for (const Step& step : steps) items.push_back(to_json(step));
-  return items;
+  return array_of(steps, [](const Step& step) { return to_json(step); });
 }
 
 bool changes_state(const Transition& change) {

@@ -1,6 +1,7 @@
 #include "actors/engine/step.hpp"
 
 #include "actors/common/plan.hpp"
+#include "events/json_array.hpp"
 
 namespace reckon {
 namespace {
@@ -13,10 +14,7 @@ Json encode(const Notice& notice) {
 
 template <class Element, class Encoder>
 Json encode_all(const std::vector<Element>& elements, Encoder encoder) {
-  Items items;
-  items.reserve(elements.size());
-  for (const Element& element : elements) items.push_back(encoder(element));
-  return items.empty() ? Json() : Json(items);
+  return elements.empty() ? Json() : array_of(elements, encoder);
 }
 
 Seq to_seq(const Json& value) { return static_cast<Seq>(value.integer()); }

@@ -9,6 +9,7 @@
 
 #include "adapters/sim/load/report/figures.hpp"
 #include "adapters/sim/load/report/series.hpp"
+#include "events/json_array.hpp"
 #include "events/text.hpp"
 
 namespace reckon::load {
@@ -98,10 +99,7 @@ Json to_json(const Point& point) {
 
 template <class Element>
 Json list_of(const std::vector<Element>& elements) {
-  Items items;
-  items.reserve(elements.size());
-  for (const Element& element : elements) items.push_back(to_json(element));
-  return items;
+  return array_of(elements, [](const Element& element) { return to_json(element); });
 }
 
 Json to_json(const Verdict& verdict) {
