@@ -27,11 +27,14 @@ void forget_child(Slot& slot) {
   for (const std::string_view key : {"name", "wanted", "had", "sent"}) slot.note(key, {});
 }
 
-// A write has just succeeded, or this decision makes a first attempt at a request.
-bool gets_on(std::string_view name, const Slot& slot, const Decision& decision) {
-  const auto is_its = [&](const Effect& effect) { return effect.slot == name; };
-  return slot.has_written() ||
-         (!slot.note("failures") && std::any_of(decision.effects.begin(), decision.effects.end(), is_its));
+// A write has just succeeded, or this decision makes a first attempt at a request; and nothing has failed.
+bool gets_on(const std::map<std::string, Slot, std::less<>>& slots, const Decision& decision) {
+  bool has_moved = !decision.effects.empty();
+  for (const auto& [name, slot] : slots) {
+    if (slot.note("failures")) return false;
+    has_moved = has_moved || (slot.has_written() && name != "status");
+  }
+  return has_moved;
 }
 
 // A hold begins again with each step that the actor takes, up to a limit. On a busy server every step is slow, and
@@ -200,10 +203,7 @@ bool Plan::publish(const Json& status, Duration hold) {
   }
   if (publishing.note("had")) hold = std::max(hold, rest_after_altered_status);
   if (hold > 0s) {
-    const bool is_getting_on = std::any_of(slots_.begin(), slots_.end(), [&](const auto& one) {
-      return &one.second != &publishing && gets_on(one.first, one.second, decision_);
-    });
-    const Instant end = end_of_hold(publishing, view_.now, hold, is_getting_on);
+    const Instant end = end_of_hold(publishing, view_.now, hold, gets_on(slots_, decision_));
     if (view_.now < end) {
       wake_by(end);
       return false;
