@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <filesystem>
 #include <thread>
 
 #include "adapters/cli/bench_options.hpp"
@@ -19,9 +20,17 @@ namespace {
 constexpr std::string_view interruption = "interrupted";
 
 void refuse_if_too_large(const load::Demand& demand, const std::string& kept_folder) {
-  const std::string temporary = environment("TMPDIR").empty() ? "/tmp" : environment("TMPDIR");
-  const load::Room room = load::room_here(kept_folder.empty() ? temporary : kept_folder);
+  const load::Room room = load::room_here(kept_folder.empty() ? temporary_directory() : kept_folder);
   if (const std::optional<std::string> why = load::refusal(demand, room)) throw UsageError(*why);
+}
+
+// Before the outputs are tried, since they may lie in it.
+void prepare_folder(const std::string& kept_folder) {
+  std::error_code error;
+  if (!kept_folder.empty()) std::filesystem::create_directories(kept_folder, error);
+  if (error) throw UsageError(fmt::format("--keep: cannot make {}: {}", kept_folder, error.message()));
+  if (kept_folder.empty() && !std::filesystem::is_directory(temporary_directory(), error))
+    throw UsageError(fmt::format("TMPDIR must be a directory, and {} is none", temporary_directory()));
 }
 
 std::string describe_creations(const BenchPlan& plan, const load::Recipe& recipe) {
@@ -41,7 +50,8 @@ class Bench {
 
   int run(BenchOutput& output) {
     plan_ = plan_bench(options_, fmt::format("{:08x}", loop_.random() >> 32U));
-    if (options_.cleanup) return clean_up_after_crash();
+    if (options_.cleanup) return clean_up_after_crash(output);
+    if (!options_.cluster) prepare_folder(options_.keep);
     output.prepare(options_.capture);
     for (const std::string& warning : plan_.warnings) console_.warn(warning);
     options_.capture.empty() ? prepare_scenarios() : prepare_capture();
@@ -178,7 +188,9 @@ class Bench {
     return swept->problems.empty();
   }
 
-  int clean_up_after_crash() {
+  int clean_up_after_crash(const BenchOutput& output) {
+    if (output.json || !(output.baseline_path + output.report_path + output.plot_path).empty())
+      throw UsageError("--cleanup measures nothing, so it takes no --json, --baseline, --report or --plot");
     connect(options_.run);
     return clean_up() ? 0 : 1;
   }

@@ -66,6 +66,18 @@ void check_combination(const BenchOptions& options) {
                   {"--start-pods", options.start_pods}},
                  "needs --cluster");
   }
+  if (options.cleanup) {
+    refuse_given({{"--system", !options.system.empty()},
+                  {"--scenario", !options.scenarios.empty()},
+                  {"--count", !options.count.empty()},
+                  {"--rate", !options.rate.empty()},
+                  {"--duration", !options.duration.empty()},
+                  {"--p99", !options.p99.empty()},
+                  {"--seed", !options.seed.empty()},
+                  {"--from", !options.capture.empty()},
+                  {"--start-pods", options.start_pods}},
+                 "does not go with --cleanup, which runs no load; a run cleans up after itself");
+  }
   if (!options.cleanup) refuse_given({{"--run", !options.run.empty()}}, "needs --cleanup");
   if (!options.run.empty() && !is_dns_label(options.run))
     throw UsageError(fmt::format("--run must be the name that a run has printed, not '{}'", options.run));

@@ -48,12 +48,22 @@ int try_writing(const std::string& path) {
   return 0;
 }
 
+std::string resolved(const std::string& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+}
+
 bool is_same_file(const std::string& a, const std::string& b) {
   std::error_code ignored;
-  const auto resolved = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  return fs::equivalent(a, b, ignored) || (!resolved(a).empty() && resolved(a) == resolved(b));
+}
+
+// An unset variable in a script must not pass for a flag that was left out.
+Flag::Setter path_setter(std::string_view flag, std::string& path) {
+  return [flag, &path](const std::string& given) {
+    if (given.empty()) throw UsageError(fmt::format("{} must name a file", flag));
+    path = given;
   };
-  return !b.empty() && (fs::equivalent(a, b, ignored) || (!resolved(a).empty() && resolved(a) == resolved(b)));
 }
 
 struct Named {
@@ -66,6 +76,9 @@ void check_output(const Named& output, std::initializer_list<Named> others) {
   if (const int error = try_writing(output.path))
     throw UsageError(fmt::format("{}: cannot write {}: {}", output.flag, output.path, std::strerror(error)));
   for (const Named& other : others) {
+    if (other.path.empty()) continue;
+    if (is_directory(other.path) && resolved(output.path).starts_with(resolved(other.path) + '/'))
+      throw UsageError(fmt::format("{}: {} is inside the journal of {}", output.flag, output.path, other.flag));
     if (is_same_file(output.path, other.path))
       throw UsageError(fmt::format("{}: {} is also the file of {}", output.flag, output.path, other.flag));
   }
@@ -104,9 +117,10 @@ void print_table(Console& console, const load::Table& table) {
 
 std::vector<Flag> BenchOutput::flags() {
   return {{"--json", &json, "", "Print the result as JSON, in place of the table"},
-          {"--baseline", &baseline_path, "FILE", "Compare with the --json of an earlier run"},
-          {"--report", &report_path, "FILE.html", "Write one self-contained page, with charts over time"},
-          {"--plot", &plot_path, "FILE.svg", "Write the charts alone, as an image"}};
+          {"--baseline", path_setter("--baseline", baseline_path), "FILE", "Compare with the --json of an earlier run"},
+          {"--report", path_setter("--report", report_path), "FILE.html",
+           "Write one self-contained page, with charts over time"},
+          {"--plot", path_setter("--plot", plot_path), "FILE.svg", "Write the charts alone, as an image"}};
 }
 
 void BenchOutput::prepare(const std::string& capture) {

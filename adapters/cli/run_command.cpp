@@ -17,6 +17,7 @@
 #include "adapters/http/operator_lookup.hpp"
 #include "adapters/http/status_servers.hpp"
 #include "adapters/http/webhook_server.hpp"
+#include "adapters/kube/files.hpp"
 #include "adapters/kube/log.hpp"
 #include "adapters/kube/network.hpp"
 #include "adapters/kube/operator.hpp"
@@ -30,11 +31,6 @@ constexpr Duration vitals_interval = 1s;
 constexpr Duration vitals_interval_while_unready = 100ms;
 constexpr Duration stall_limit = 10s;
 constexpr Duration expiry_interval = 1min;
-
-std::string variable(const char* name, std::string_view otherwise = {}) {
-  const char* value = std::getenv(name);
-  return std::string(value != nullptr && *value != '\0' ? value : otherwise);
-}
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -65,12 +61,12 @@ std::optional<LeaseOptions> lease_options(const RunOptions& options, const Clust
 // Upstream serves its webhooks unless told not to. So does reckon; but with no sign that they are wanted, a missing
 // certificate only turns them off.
 std::optional<WebhookOptions> webhook_options(const RunOptions& options) {
-  const std::string enabled = variable("ENABLE_WEBHOOKS");
+  const std::string enabled = environment("ENABLE_WEBHOOKS");
   if (options.dry_run || enabled == "false" || options.webhook_address == "0") return std::nullopt;
   WebhookOptions webhooks{.certificate_folder = options.webhook_certificates};
   if (!options.webhook_address.empty()) webhooks.address = options.webhook_address;
   if (webhooks.certificate_folder.empty())
-    webhooks.certificate_folder = variable("TMPDIR", "/tmp") + "/k8s-webhook-server/serving-certs";
+    webhooks.certificate_folder = temporary_directory() + "/k8s-webhook-server/serving-certs";
   const bool asked_for = !enabled.empty() || !options.webhook_address.empty() || !options.webhook_certificates.empty();
   if (asked_for || access((webhooks.certificate_folder + "/tls.crt").c_str(), F_OK) == 0) return webhooks;
   log::warn("serving no webhooks, since there is no certificate", {{"folder", webhooks.certificate_folder}});

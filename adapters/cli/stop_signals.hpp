@@ -6,7 +6,7 @@
 
 namespace reckon {
 
-// Turns the first SIGTERM or SIGINT into a call, on a thread of its own. A second one ends the process at once.
+// Turns the first SIGTERM, SIGINT or SIGHUP into a call, on a thread of its own. A second ends the process at once.
 class StopSignals {
  public:
   static void block();  // Before any other thread starts, so that they all inherit it.

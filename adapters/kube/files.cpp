@@ -43,4 +43,6 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+std::string temporary_directory() { return environment("TMPDIR").empty() ? "/tmp" : environment("TMPDIR"); }
+
 }  // namespace reckon

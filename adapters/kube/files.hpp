@@ -32,4 +32,6 @@ std::string read_config_file(const std::string& path, std::size_t limit_mib);
 // The variable's value; empty if it is not set.
 std::string environment(const char* name);
 
+std::string temporary_directory();  // $TMPDIR, or /tmp.
+
 }  // namespace reckon

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <thread>
 
+#include "adapters/kube/files.hpp"
 #include "store/files.hpp"
 
 namespace reckon::sim {
@@ -24,8 +25,7 @@ void say_last_words(int signal) {
 }
 
 Report play_on_disk(const Scenario& scenario) {
-  const char* parent = std::getenv("TMPDIR");
-  std::string folder = fmt::format("{}/reckon-seed-XXXXXX", parent != nullptr && *parent != '\0' ? parent : "/tmp");
+  std::string folder = temporary_directory() + "/reckon-seed-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr)
     throw std::runtime_error(fmt::format("cannot make {}: {}", folder, std::strerror(errno)));
   Report report = play(scenario, folder);

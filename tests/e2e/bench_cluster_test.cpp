@@ -48,8 +48,11 @@ TEST_CASE("a load on a real cluster leaves nothing behind and spares all else, h
   CHECK(rig::run(bench(box.plane, {"--cleanup", "--run=another"})).status == 0);
   CHECK(rig::run(bench(box.plane, {"--cleanup", "--run", ""})).status == 2);
   CHECK(left_of_runs(box.client) == 2);  // The namespace and the kind of the run that was killed.
+  box.client.apply(parse_json(R"({"apiVersion": "v1", "kind": "Namespace",
+      "metadata": {"name": "reckon-bench-old-0-copy", "labels": {"reckon/bench-run": "old"}}})"));
   CHECK(rig::run(bench(box.plane, {"--cleanup"})).status == 0);
-  CHECK(left_of_runs(box.client) == 0);
+  CHECK(left_of_runs(box.client) == 1);  // Somebody's copy.
+  CHECK_FALSE(is_terminating(box.client.get({"Namespace", "", "reckon-bench-old-0-copy"})));
 
   for (const std::string_view kind : {"Namespace", "WorkspaceKind"}) {
     const Json spared = box.client.get({kind, "", box.ns});

@@ -27,7 +27,8 @@ void play_all(Driver& driver, Load& load, std::vector<ScenarioResult>& results) 
   driver.announce("Stopping");
 }
 
-void note_replay(const Audit& audit, const Sample& total, ScenarioResult& result) {
+// The operator's first start is left out of the live run.
+void note_replay(const Audit& audit, const Sample& empty, const Sample& total, ScenarioResult& result) {
   result.verdict.replay_failure = audit.failure;
   if (!audit.failure.empty()) return;
   result.figures.set(Figure::replay_cpu, audit.cpu);
@@ -35,19 +36,25 @@ void note_replay(const Audit& audit, const Sample& total, ScenarioResult& result
   if (!total.cpu || !total.decisions) return;
   const double share =
       audit.is_whole ? 1 : static_cast<double>(audit.decisions) / static_cast<double>(*total.decisions);
-  result.figures.set(Figure::live_cpu, to_seconds(*total.cpu) * share);
-  result.figures.set(Figure::replay_speedup, to_seconds(*total.cpu) * share / to_seconds(audit.cpu));
+  const double live = to_seconds(*total.cpu - empty.cpu.value_or(0s)) * share;
+  result.figures.set(Figure::live_cpu, live);
+  result.figures.set(Figure::replay_speedup, live / to_seconds(audit.cpu));
   if (!audit.is_whole) {
     result.notes.push_back(fmt::format(
         "Retention has kept {:.0f}% of the decisions, so replay is compared with that share of the CPU.", share * 100));
   }
 }
 
-void note_claims(const Latencies& delays, std::size_t deleted, ScenarioResult& result) {
+void note_claims(const Latencies& delays, std::size_t deleted, const Audit& audit, ScenarioResult& result) {
   result.figures.set(Figure::claim_to_decisions, delays.quantile(0.5));
   if (delays.count() == deleted) return;
-  result.notes.push_back(
-      fmt::format("The journal has the users' decisions for {} of {} deleted claims.", delays.count(), deleted));
+  const std::string finding =
+      fmt::format("The journal has the users' decisions for only {} of {} deleted claims", delays.count(), deleted);
+  if (audit.is_whole && audit.failure.empty()) {
+    result.verdict.failure = finding;
+  } else {
+    result.notes.push_back(finding + '.');
+  }
 }
 
 void audit_all(Driver& driver, const Load& load, const Auditor& auditor, std::vector<ScenarioResult>& results) {
@@ -59,7 +66,7 @@ void audit_all(Driver& driver, const Load& load, const Auditor& auditor, std::ve
   }
   const Sample total = driver.sample();
   Audit audit = auditor(driver.stop_operator(), deletions);
-  note_replay(audit, total, results.back());
+  note_replay(audit, driver.empty_operator(), total, results.back());
 
   audit.claim_delays.resize(deletions.size());
   for (std::size_t index = 0; index < results.size(); ++index) {
@@ -68,7 +75,7 @@ void audit_all(Driver& driver, const Load& load, const Auditor& auditor, std::ve
     for (std::size_t i = begin; i < ends[index]; ++i) {
       if (audit.claim_delays[i]) delays.add(*audit.claim_delays[i]);
     }
-    note_claims(delays, ends[index] - begin, results[index]);
+    note_claims(delays, ends[index] - begin, audit, results[index]);
   }
 }
 

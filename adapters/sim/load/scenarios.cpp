@@ -19,6 +19,8 @@ constexpr std::size_t subjects_per_newcomer = 100;
 constexpr Duration newcomer_interval = 100ms;
 constexpr Duration fan_out_head_start = 10ms;  // For the controller to hear of the edit.
 
+constexpr Duration silence_beyond_holds = 5500ms;
+
 constexpr std::size_t most_deleted_claims = 30;
 constexpr double claims_per_second = 10;
 
@@ -105,20 +107,39 @@ class SyntheticLoad final : public Load {
     result.series = meter.series();
   }
 
-  void converge(const Meter& meter, Duration last_due, ScenarioResult& result) {
+  // A scenario that is cut short does not count, but its figures may show what went wrong.
+  void record_if_cut_short(const Meter& meter, ScenarioResult& result, const std::function<void()>& play) const {
     try {
-      driver_.settle();
-    } catch (const Unconverged&) {
-      record(meter, driver_.busy_until(), result);  // It does not count, but may show what went wrong.
+      play();
+    } catch (...) {
+      record(meter, std::max(driver_.busy_until(), meter.began()), result);
       throw;
     }
+  }
+
+  // `send` returns when its last edit was due.
+  void converge(const Meter& meter, ScenarioResult& result, const std::function<Duration()>& send) {
+    Duration last_due{};
+    record_if_cut_short(meter, result, [&] {
+      last_due = send();
+      driver_.settle();
+    });
     record(meter, population_.converged_at(), result);
     result.figures.set(Figure::time_to_converge, population_.converged_at() - last_due);
   }
 
+  // Where no object has to change, only silence ends a scenario, and a status that is held back must not escape it.
+  void outwait_holds(const Meter& meter, ScenarioResult& result) {
+    record_if_cut_short(meter, result, [&] {
+      driver_.settle();
+      driver_.sleep_until(driver_.busy_until() + silence_beyond_holds - Driver::quiet_time);
+      driver_.settle();
+    });
+  }
+
   void burst(ScenarioResult& result) {
     const std::shared_ptr<Meter> meter = driver_.measure();
-    converge(*meter, populate("burst", result.shape.rate), result);
+    converge(*meter, result, [&] { return populate("burst", result.shape.rate); });
   }
 
   void churn(ScenarioResult& result) { churn_at("churn", result.shape.rate.value(), result); }
@@ -127,7 +148,7 @@ class SyntheticLoad final : public Load {
     const Duration duration = result.shape.duration.value();
     driver_.announce(label, edits_in(rate, duration));
     const std::shared_ptr<Meter> meter = driver_.measure(duration);
-    converge(*meter, churn_.play(rate, duration), result);
+    converge(*meter, result, [&] { return churn_.play(rate, duration); });
   }
 
   // The figures are those of the best step, and the series is of the whole search.
@@ -138,7 +159,8 @@ class SyntheticLoad final : public Load {
     std::optional<double> lag_of_miss;
     while (const std::optional<double> rate = next_rate(result.shape.rate.value(), ceiling, result.steps)) {
       ScenarioResult step{.shape = result.shape};
-      churn_at(fmt::format("saturate at {:.0f} a second", *rate), *rate, step);
+      record_if_cut_short(*whole, result,
+                          [&] { churn_at(fmt::format("saturate at {:.0f} a second", *rate), *rate, step); });
       std::optional<Duration> p99;
       if (const std::optional<double> seconds = step.figures[Figure::latency_p99])
         p99 = std::chrono::round<Duration>(std::chrono::duration<double>(*seconds));
@@ -194,14 +216,16 @@ class SyntheticLoad final : public Load {
     idle_first_write();
     driver_.announce("fan-out");
     const std::shared_ptr<Meter> meter = driver_.measure();
-    const Duration due = meter->began();
-    driver_.pace(due);
-    population_.change_all(due);
-    driver_.drain();
-    driver_.sleep_until(driver_.now() + fan_out_head_start);
-    add_newcomers(std::max(least_newcomers_in_fan_out, population_.size() / subjects_per_newcomer),
-                  [this] { return !population_.has_converged(); });
-    converge(*meter, due, result);
+    converge(*meter, result, [&] {
+      const Duration due = meter->began();
+      driver_.pace(due);
+      population_.change_all(due);
+      driver_.drain();
+      driver_.sleep_until(driver_.now() + fan_out_head_start);
+      add_newcomers(std::max(least_newcomers_in_fan_out, population_.size() / subjects_per_newcomer),
+                    [this] { return !population_.has_converged(); });
+      return due;
+    });
     record_newcomers(Figure::first_write_in_fan_out, result);
   }
 
@@ -220,8 +244,9 @@ class SyntheticLoad final : public Load {
       deletions.push_back({population_.delete_shared_claim(ns, due), population_.subjects_in(ns), sent});
       users += deletions.back().users.size();
     }
-    driver_.settle();
-    record(*meter, driver_.busy_until(), result);
+    outwait_holds(*meter, result);
+    // With no length there are no rates: its few decisions take far less than the time between two samples.
+    record(*meter, meter->began(), result);
     result.notes.push_back(fmt::format("Claims deleted: {}, with {} users in all.", claims, users));
 
     driver_.announce("Restoring claims");
@@ -236,7 +261,7 @@ class SyntheticLoad final : public Load {
     const std::shared_ptr<Meter> meter = driver_.measure();
     driver_.restart_operator();
     const Duration ready = driver_.now();
-    driver_.settle();
+    outwait_holds(*meter, result);
     record(*meter, driver_.busy_until(), result);
     result.figures.set(Figure::restart_to_ready, ready - meter->began());
     result.figures.set(Figure::time_to_converge, driver_.busy_until() - meter->began());

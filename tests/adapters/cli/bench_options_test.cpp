@@ -37,6 +37,7 @@ TEST_CASE("a wrong flag of bench is refused with its name and the cause") {
       {{.threads = "2", .cluster = true, .context = "test"}, "--threads is for the operator that bench starts"},
       {{.scenarios = {"restart"}, .cluster = true, .context = "test"}, "restart does not go with --cluster"},
       {{.cluster = true, .context = "test", .run = "abc"}, "--run needs --cleanup"},
+      {{.count = "5", .cluster = true, .cleanup = true, .context = "test"}, "--count does not go with --cleanup"},
       {{.cleanup = true, .context = "test", .run = "a,b"}, "--run must be the name"}};
   for (const auto& [options, complaint] : cases) {
     CAPTURE(complaint);

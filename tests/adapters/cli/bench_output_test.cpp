@@ -101,6 +101,7 @@ TEST_CASE("a bad baseline or an unwritable page is refused before the run, with 
   CHECK_THROWS_WITH(reporting_to("/none/page.html").prepare(), Contains("No such file"));
   CHECK_THROWS_WITH(reporting_to("").prepare(), Contains("Is a directory"));
   CHECK_THROWS_WITH(reporting_to("/b").prepare(scratch.path + "/./b"), Contains("also the file of --from"));
+  CHECK_THROWS_WITH(reporting_to("/b").prepare(scratch.path + "/"), Contains("inside the journal of --from"));
   reporting_to("/page.html").prepare();
   CHECK_FALSE(path_exists(scratch.path + "/page.html"));
 }

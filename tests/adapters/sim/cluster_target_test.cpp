@@ -45,7 +45,8 @@ struct Site : sim::ServedCluster {
     Credentials credentials(loop, load_cluster_config(kubeconfig()));
     LiveApi api(loop, credentials, telemetry);
     std::optional<ClusterTarget::Swept> swept;
-    const Sweeper sweeper(loop, api, run, patience, [&](const ClusterTarget::Swept& outcome) { swept = outcome; });
+    const Sweeper sweeper(loop, api, run, {swept_kinds.begin(), swept_kinds.end()}, patience,
+                          [&](const ClusterTarget::Swept& outcome) { swept = outcome; });
     until([&] { return swept.has_value(); });
     return swept.value_or(ClusterTarget::Swept());
   }

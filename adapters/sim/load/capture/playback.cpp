@@ -46,20 +46,32 @@ void Playback::play(std::size_t /*index*/, ScenarioResult& result) {
   for (const auto& [key, entry] : subjects_) review(key, entry);
   const std::shared_ptr<Meter> meter = driver_.measure(scaled(recording_.edits.back().at, speed));
   driver_.announce("Playing the capture", recording_.edits.size());
-  for (const TimedEdit& timed : recording_.edits) {
-    const Duration due = meter->began() + scaled(timed.at, speed);
-    await_turn(timed.edit);
-    driver_.pace(due);
-    send(timed, due);
+  const auto record = [&](Duration busy_until) {
+    result.figures = meter->figures(busy_until, recording_.subjects, driver_.empty_operator());
+    result.series = meter->series();
+  };
+  std::size_t names_in_use = 0;
+  try {
+    for (const TimedEdit& timed : recording_.edits) {
+      const Duration due = meter->began() + scaled(timed.at, speed);
+      await_turn(timed.edit);
+      if (timed.edit.verb == Edit::Verb::create && leaving_.contains(timed.edit.key)) ++names_in_use;
+      driver_.pace(due);
+      send(timed, due);
+    }
+    driver_.settle();
+  } catch (...) {
+    record(driver_.now());  // It does not count, but may show what went wrong.
+    throw;
   }
   const Duration last_due = meter->began() + scaled(recording_.edits.back().at, speed);
-  driver_.settle();
-
   const Duration converged_at = std::max(converged_at_, last_due);
-  result.figures =
-      meter->figures(std::max(driver_.busy_until(), converged_at), recording_.subjects, driver_.empty_operator());
+  record(std::max(driver_.busy_until(), converged_at));
   result.figures.set(Figure::time_to_converge, converged_at - last_due);
-  result.series = meter->series();
+  if (names_in_use > 0) {
+    result.notes.push_back(fmt::format("Creations that waited {} s in vain for their name to fall free: {}.",
+                                       longest_wait_for_a_name / 1s, names_in_use));
+  }
 }
 
 // Edits of one name must land in order, and a name can be used again only once it is free. All later edits wait too,

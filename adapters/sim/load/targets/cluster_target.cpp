@@ -103,10 +103,10 @@ class RealCluster final : public ClusterTarget {
     std::function<void(const Receipt&)> done;
   };
 
-  // A watch never gives up, so what cannot work is found out first.
+  // A watch never gives up, so what cannot work is found out first. So is a sweep that could not list.
   void probe(std::size_t index) {
-    if (index == kinds_.size()) return watch_kinds();
-    const Resource& resource = type_of(kinds_[index]).resource;
+    if (index > kinds_.size()) return watch_kinds();
+    const Resource& resource = type_of(index < kinds_.size() ? kinds_[index] : "Namespace").resource;
     probe_.send({.path = resource.path() + "?limit=1"}, [this, index, &resource](const ApiResponse& response) {
       if (is_whole_success(response)) return probe(index + 1);
       if (response.code == 404)
@@ -178,7 +178,18 @@ class RealCluster final : public ClusterTarget {
     if (!on_swept_ || sweeper_) return;
     watches_.clear();
     // A creation that is under way could land after the sweep.
-    if (open_.empty()) sweeper_ = std::make_unique<Sweeper>(loop_, api_, run_, sweep_patience, on_swept_);
+    if (open_.empty())
+      sweeper_ = std::make_unique<Sweeper>(loop_, api_, run_, kinds_to_sweep(), sweep_patience, on_swept_);
+  }
+
+  // After a run, only what it has asked for: its user may have no right to list the rest.
+  std::vector<std::string_view> kinds_to_sweep() const {
+    std::vector kinds(swept_kinds.begin(), swept_kinds.end());
+    if (!ready_) return kinds;
+    std::erase_if(kinds, [this](std::string_view kind) {
+      return std::none_of(made_.begin(), made_.end(), [&](const Key& key) { return key.kind() == kind; });
+    });
+    return kinds;
   }
 
   void transmit(Queued queued) {

@@ -26,7 +26,7 @@ class Folder {
       if (!std::filesystem::is_empty(path_)) throw std::runtime_error(path_ + " is not empty");
       return;
     }
-    const std::string parent = environment("TMPDIR").empty() ? "/tmp" : environment("TMPDIR");
+    const std::string parent = temporary_directory();
     path_ = parent + "/reckon-bench-XXXXXX";
     if (mkdtemp(path_.data()) == nullptr)
       throw std::system_error(errno, std::generic_category(), "cannot make a directory in " + parent);

@@ -32,6 +32,13 @@ ApiRequest deletion_of(const Key& key, const Json& object) {
           .body = Json::object({{"preconditions", preconditions}, {"propagationPolicy", "Background"}}).dump()};
 }
 
+bool is_name_of_run(std::string_view kind, std::string_view name, std::string run) {
+  const std::string prefix = Ground{.run = std::move(run)}.prefix();
+  if (kind != "Namespace") return name == prefix;
+  const std::size_t dash = name.find_last_not_of("0123456789");
+  return dash + 1 < name.size() && name.substr(0, dash + 1) == prefix + '-';
+}
+
 // A namespace's conditions name what is still in it.
 std::string why_it_stays(const Json& object) {
   std::string why = "it is still being deleted";
@@ -44,11 +51,12 @@ std::string why_it_stays(const Json& object) {
 
 }  // namespace
 
-Sweeper::Sweeper(Loop& loop, Api& api, std::string run, Duration patience,
+Sweeper::Sweeper(Loop& loop, Api& api, std::string run, std::vector<std::string_view> kinds, Duration patience,
                  std::function<void(const ClusterTarget::Swept&)> done)
     : loop_(loop),
       api_(api),
       run_(std::move(run)),
+      kinds_(std::move(kinds)),
       patience_(patience),
       done_(std::move(done)),
       progressed_at_(loop.uptime()),
@@ -64,9 +72,9 @@ void Sweeper::begin_round() {
 }
 
 void Sweeper::list(std::size_t kind) {
-  if (kind == swept_kinds.size()) return delete_more();
+  if (kind == kinds_.size()) return delete_more();
   const std::string selector = std::string(run_label) + (run_.empty() ? "" : "=" + run_);
-  list_.send({.path = sim::find_type(swept_kinds.at(kind))->resource.path() + "?labelSelector=" + url_escape(selector)},
+  list_.send({.path = sim::find_type(kinds_.at(kind))->resource.path() + "?labelSelector=" + url_escape(selector)},
              [this, kind](const ApiResponse& response) {
                on_list(kind, response);
                list(kind + 1);
@@ -74,7 +82,7 @@ void Sweeper::list(std::size_t kind) {
 }
 
 void Sweeper::on_list(std::size_t kind, const ApiResponse& response) {
-  const sim::ResourceType& type = *sim::find_type(swept_kinds.at(kind));
+  const sim::ResourceType& type = *sim::find_type(kinds_.at(kind));
   const auto give_up = [&](const Status& status) {
     unlisted_.push_back(describe_failure(describe_action("list", type.resource, {}), status));
     may_pass_ = may_pass_ || !is_refusal(status.code);
@@ -93,7 +101,7 @@ void Sweeper::on_list(std::size_t kind, const ApiResponse& response) {
     const Json run = label(object, run_label);
     if (!run || (!run_.empty() && run.str() != run_)) continue;
     // Somebody's copy of one of ours has the label too, but not such a name.
-    if (!(std::string(object_name(object)) + '-').starts_with(Ground{.run = run.string()}.prefix() + '-')) continue;
+    if (!is_name_of_run(type.key_kind(), object_name(object), run.string())) continue;
     const Key key = type.key({}, object_name(object));
     present_[key] = object;
     if (!seen_.insert(key).second && gone > 0) --gone;

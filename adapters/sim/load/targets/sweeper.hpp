@@ -20,7 +20,7 @@ class Sweeper {
  public:
   // An empty `run` stands for all. It gives up once nothing has gone for `patience`, or sooner if the server only
   // refuses or is silent, and tells what is left.
-  Sweeper(Loop& loop, Api& api, std::string run, Duration patience,
+  Sweeper(Loop& loop, Api& api, std::string run, std::vector<std::string_view> kinds, Duration patience,
           std::function<void(const ClusterTarget::Swept&)> done);
 
  private:
@@ -34,6 +34,7 @@ class Sweeper {
   Loop& loop_;
   Api& api_;
   std::string run_;
+  std::vector<std::string_view> kinds_;  // Some of `swept_kinds`.
   Duration patience_;
   std::function<void(const ClusterTarget::Swept&)> done_;
 

@@ -143,7 +143,7 @@ TEST_CASE("a write for an earlier edit does not answer a later one") {
 
 TEST_CASE("scenarios share one population, and each has its own figures") {
   Trial trial;
-  trial.audit.claim_delays = {3ms, 1ms, std::nullopt, 2ms};
+  trial.audit.claim_delays = {3ms, 1ms, 2ms, 2ms};
   const std::vector<ScenarioResult> results =
       trial.play({Scenario::burst, Scenario::fan_out, Scenario::restart, Scenario::claim_deletion}, {.count = 70});
   REQUIRE(results.size() == 4);
@@ -157,7 +157,7 @@ TEST_CASE("scenarios share one population, and each has its own figures") {
       results[2],
       {{Figure::restart_to_ready, 0.7}, {Figure::restart_writes, 0}, {Figure::first_write_after_restart, 0.02}});
   check_figures(results[3], {{Figure::edits, 4}, {Figure::claim_to_decisions, 0.002}});
-  CHECK_THAT(results[3].notes.back(), Contains("3 of 4 deleted claims"));
+  CHECK_FALSE(results[3].figures[Figure::decisions_per_second]);
   CHECK(trial.deletions.at(3).users.size() == 10);
   CHECK_FALSE(results[0].figures[Figure::replay_cpu]);
   CHECK(trial.target.workspaces() == 70);
@@ -223,6 +223,15 @@ TEST_CASE("a slow controller is waited for, for as long as it makes progress") {
   check_figures(trial.play(Scenario::burst, {.count = 4}), {{Figure::time_to_converge, 32}});
 }
 
+TEST_CASE("a run does not count if a claim's users never decided, unless retention may have dropped that") {
+  Trial trial;
+  trial.audit.claim_delays = {1ms, std::nullopt};
+  trial.audit.is_whole = GENERATE(true, false);
+  const ScenarioResult result = trial.play(Scenario::claim_deletion, {.count = 40});
+  CHECK(result.verdict.counts() != trial.audit.is_whole);
+  CHECK_THAT(trial.audit.is_whole ? result.verdict.failure : result.notes.back(), Contains("1 of 2 deleted claims"));
+}
+
 TEST_CASE("a run does not count if its journal does not replay") {
   Trial trial;
   trial.audit = audit_journal("/dev/null/no journal", {}, {});
@@ -256,7 +265,10 @@ TEST_CASE("a passing failure is tried again, and a refusal or a dead operator en
   }
   SECTION("dead") {
     trial.loop.after(4s, [&] { trial.target.ears.failed("the operator was killed"); });
-    CHECK(trial.play(Scenario::burst, {.count = 50, .rate = 1}).verdict.failure == "the operator was killed");
+    const ScenarioResult burst = trial.play(Scenario::burst, {.count = 50, .rate = 1});
+    CHECK(burst.verdict.failure == "the operator was killed");
+    CHECK(burst.figures[Figure::edits] == static_cast<double>(trial.target.workspaces()));
+    CHECK_FALSE(burst.series.empty());
     CHECK(trial.target.workspaces() < 5);
   }
 }
