@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "actors/devfile/environment.hpp"
+#include "actors/devfile/flatten/contributions.hpp"
+#include "actors/devfile/flatten/flatten.hpp"
 #include "events/yaml_text.hpp"
 
 namespace reckon::devworkspace {
@@ -32,6 +34,12 @@ Json metadata_files(const Json& workspace, const Json& devfile, const Json& expo
   for (Json& component : components) component = with_urls(component, exposed_endpoints[component["name"].str()]);
   return Json::object({{flattened_file, to_yaml(devfile.with("components", Json(components).unless_empty()))},
                        {original_file, to_yaml(workspace.get("spec.template").or_else(Json::object()))}});
+}
+
+bool shows_imports(const Json& files) {
+  const std::string_view text = files[flattened_file].str();
+  return text.find(imported_by_attribute) != std::string_view::npos ||
+         text.find(merged_contributions_attribute) != std::string_view::npos;
 }
 
 void mount_metadata(PodParts& parts, std::string_view config_map_name) {

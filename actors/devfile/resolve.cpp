@@ -4,7 +4,12 @@
 
 #include "actors/common/names.hpp"
 #include "actors/common/validation.hpp"
+#include "actors/devfile/environment.hpp"
+#include "actors/devfile/flatten/contributions.hpp"
+#include "actors/devfile/flatten/flaw.hpp"
+#include "actors/devfile/flatten/variables.hpp"
 #include "actors/devfile/unbuilt.hpp"
+#include "events/object.hpp"
 
 namespace reckon::devworkspace {
 namespace {
@@ -42,35 +47,67 @@ std::string no_effect(const Names& names) {
   return fmt::format("These parts of the devfile have no effect: {}", listed(names));
 }
 
-// Attributes and annotations are free-form, and hold no references.
-void find_variable_references(const Json& value, Names& references) {
-  for (const Json& item : value.items()) find_variable_references(item, references);
-  for (const auto& [key, member] : value.members()) {
-    if (key != "attributes" && key != "annotation") find_variable_references(member, references);
+Json default_template(const Json& workspace, const Json& config) {
+  return workspace.get("spec.template.components").empty() ? config.get("workspace.defaultTemplate") : Json();
+}
+
+// The attribute that names a config has done its work by then.
+void add_replaced_fields(const Json& own, Names& names) {
+  for (const auto& [field, value] : own.members()) {
+    const bool is_kept = field == "parent" || field == "projects" || field == "dependentProjects";
+    const Json used = field == "attributes" ? value.with("controller.devfile.io/devworkspace-config", {}) : value;
+    if (!is_kept && !used.empty()) names.push_back(fmt::format("{} (the default template's count)", field));
   }
-  const std::string_view text = value.str();
-  const std::size_t open = text.find("{{");
-  const std::size_t close = text.find("}}", open);
-  if (close != std::string_view::npos) references.push_back(cite(text.substr(open, close + 2 - open)));
+}
+
+// Variables come after the imports, so that any layer's serve all others.
+Resolved assemble(const Json& workspace, const Json& config, const Imports& imports) {
+  const Json flat = flatten(root_devfile(workspace, config), workspace.get("spec.contributions"),
+                            object_namespace(workspace), imports);
+  const Substitution substitution = substitute_variables(flat);
+  Resolved resolved{merge_contributions(substitution.devfile, config.get("workspace.defaultContainerResources"))};
+  if (!substitution.undefined.empty()) {
+    resolved.warnings.push_back(
+        fmt::format("These variables are not defined, and stay as written: {}", listed(substitution.undefined)));
+  }
+  return resolved;
 }
 
 }  // namespace
 
-Resolved resolve(const Json& workspace, const Json& config) {
-  if (const Names unbuilt = unbuilt_features(workspace, config); !unbuilt.empty()) {
-    return {.problem = fmt::format("This version of reckon does not support {}", listed(unbuilt))};
+Json root_devfile(const Json& workspace, const Json& config) {
+  Json own = workspace.get("spec.template").or_else(Json::object());
+  Json devfile = default_template(workspace, config);
+  if (!devfile) return own;
+  for (const std::string_view list : {"projects", "dependentProjects"})
+    devfile = devfile.with(list, Json(joined(devfile[list].to_items(), own[list].to_items())).unless_empty());
+  return devfile.with("parent", own["parent"]);
+}
+
+Resolved resolve(const Json& workspace, const Json& config, const Imports& imports) {
+  Resolved resolved;
+  try {
+    resolved = assemble(workspace, config, imports);
+  } catch (const DevfileFlaw& flaw) {
+    return {.problem = abridged(flaw.what())};
   }
-  Resolved resolved{.devfile = workspace.get("spec.template").or_else(Json::object())};
-  const WithoutEffect idle = fields_without_effect(resolved.devfile);
+  const bool is_plain = resolved.devfile == workspace.get("spec.template");
+  const Names unbuilt =
+      unbuilt_features(is_plain ? workspace : workspace.with_path("spec.template", resolved.devfile), config);
+  if (!unbuilt.empty()) return {.problem = fmt::format("This version of reckon does not support {}", listed(unbuilt))};
+  WithoutEffect idle = fields_without_effect(resolved.devfile);
+  if (default_template(workspace, config)) add_replaced_fields(workspace.get("spec.template"), idle.noticed);
   if (!idle.warned.empty()) resolved.warnings.push_back(no_effect(idle.warned));
   if (!idle.noticed.empty()) resolved.notice = no_effect(idle.noticed);
-  Names references;
-  find_variable_references(resolved.devfile, references);
-  if (!references.empty()) {
-    resolved.warnings.push_back(
-        fmt::format("These variables are not defined, and stay as written: {}", listed(references)));
-  }
   return resolved;
+}
+
+bool is_as_written(const Json& workspace, const Json& component) {
+  return workspace.get("spec.template.components").contains(component);
+}
+
+bool is_attribute_as_written(const Json& workspace, const Json& devfile, std::string_view key) {
+  return devfile["attributes"][key] == workspace.get("spec.template.attributes")[key];
 }
 
 }  // namespace reckon::devworkspace
