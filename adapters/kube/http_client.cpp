@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/ioctl.h>
@@ -100,6 +101,11 @@ std::optional<std::size_t> moved(CURLcode result, std::size_t count) {
 
 std::string_view user_agent() { return "reckon/" RECKON_VERSION; }
 
+std::string system_authorities_path() {
+  const char* path = curl_version_info(CURLVERSION_NOW)->cainfo;
+  return path != nullptr ? path : "";
+}
+
 struct HttpClient::Transfer {
   HttpClient* client = nullptr;
   RequestId id{};
@@ -143,6 +149,16 @@ struct HttpClient::Transfer {
     return taken;
   }
 
+  static curl_socket_t on_dial(Transfer* self, curlsocktype /*purpose*/, curl_sockaddr* target) {
+    std::array<char, NI_MAXHOST> address{};
+    if (getnameinfo(&target->addr, target->addrlen, address.data(), address.size(), nullptr, 0, NI_NUMERICHOST) != 0)
+      return CURL_SOCKET_BAD;
+    if (!self->request.access->bars(address.data()))
+      return socket(target->family, target->socktype | SOCK_CLOEXEC, target->protocol);
+    self->response.barred = true;
+    return CURL_SOCKET_BAD;
+  }
+
   // No Accept-Encoding is sent: libcurl 7.88 cannot read a gzipped watch, and inflating lists would cost CPU.
   void configure() {
     curl_easy_setopt(handle, CURLOPT_URL, (request.access->base_url + request.path).c_str());
@@ -167,6 +183,10 @@ struct HttpClient::Transfer {
     curl_easy_setopt(handle, CURLOPT_HEADERDATA, this);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, this);
+    if (request.access->bars != nullptr) {
+      curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, on_dial);
+      curl_easy_setopt(handle, CURLOPT_OPENSOCKETDATA, this);
+    }
     set_connection(handle, request);
   }
 

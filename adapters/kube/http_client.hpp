@@ -21,6 +21,8 @@ struct Access {
   std::string authority;  // These three are PEM text.
   std::string certificate;
   std::string key;
+  // Asked about each numeric address that a name leads to, before it is dialled.
+  bool (*bars)(const std::string& address) = nullptr;
 };
 
 struct HttpRequest {
@@ -41,10 +43,12 @@ struct HttpRequest {
 
 struct HttpResponse : ApiResponse {
   bool oversized = false;  // The body is then its beginning.
+  bool barred = false;     // An address was not dialled, because the Access bars it.
   std::string redirect;    // Where a 3xx points. It is never followed.
 };
 
 std::string_view user_agent();
+std::string system_authorities_path();  // The bundle that counts unless an Access has its own.
 
 // A pool of connections, driven by libcurl on the loop. Transfers have no deadline: their owner cancels them.
 //

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "adapters/kube/download.hpp"
 #include "adapters/kube/url.hpp"
 
 namespace reckon {
@@ -55,6 +56,8 @@ void LiveProber::start_queued() {
     const Effect& effect = probes_.at(id).effect;
     if (effect.verb == Verb::exec) {
       exec(id, true);
+    } else if (const Json rules = effect.body["download"]) {
+      download(id, effect.body["url"].string(), rules["maxRedirects"].integer());
     } else {
       fetch(id, effect.body["url"].string(), max_redirects);
     }
@@ -79,6 +82,18 @@ void LiveProber::fetch(ProbeId id, const std::string& url, int redirects_left) {
           return fetch(id, response.redirect, redirects_left - 1);
         }
         finish(id, fetched(response));
+      });
+}
+
+void LiveProber::download(ProbeId id, const std::string& url, std::int64_t redirects_left) {
+  const Json rules = probes_.at(id).effect.body["download"];
+  if (std::string refusal = download_refusal(rules, url); !refusal.empty())
+    return finish(id, {.reason = "Refused", .message = std::move(refusal)});
+  probes_.at(id).fetch =
+      client_.start(download_request(rules, url), {}, [this, id, rules, redirects_left](const HttpResponse& response) {
+        if (redirects_left > 0 && !response.redirect.empty())
+          return download(id, response.redirect, redirects_left - 1);
+        finish(id, download_outcome(rules, response));
       });
 }
 

@@ -31,6 +31,7 @@ class LiveProber final : public Prober {
 
   void start_queued();
   void fetch(ProbeId id, const std::string& url, int redirects_left);
+  void download(ProbeId id, const std::string& url, std::int64_t redirects_left);
   void exec(ProbeId id, bool may_retry);
   void finish(ProbeId id, Outcome outcome);
 

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <memory>
@@ -83,12 +84,34 @@ std::string url_host(const std::string& host) {
   return host.find(':') == std::string::npos || host.starts_with('[') ? host : "[" + host + "]";
 }
 
-std::string proxy_from_environment(const Url& target) {
+bool is_link_local(const std::string& host) {
+  // IPv4's range also as mapped, compatible, NAT64 and 6to4 addresses; and where AWS serves its metadata over IPv6.
+  static constexpr std::array networks{"169.254.0.0/16",    "fe80::/10",           "::ffff:169.254.0.0/112",
+                                       "::169.254.0.0/112", "64:ff9b::a9fe:0/112", "2002:a9fe::/32",
+                                       "fd00:ec2::254/128"};
+  std::string bare = host.substr(host.starts_with('[') ? 1 : 0);
+  bare.erase(std::min(bare.find_first_of("%]"), bare.size()));
+  if (bare.ends_with('.')) bare.pop_back();
+  // Resolvers also take octal, hexadecimal and fewer than four parts.
+  if (in_addr loose{}; inet_aton(bare.c_str(), &loose) != 0) {
+    std::array<char, INET_ADDRSTRLEN> dotted{};
+    bare = inet_ntop(AF_INET, &loose, dotted.data(), dotted.size());
+  }
+  const std::string address = address_bytes(bare);
+  return std::any_of(networks.begin(), networks.end(),
+                     [&](const char* network) { return in_network(address, network); });
+}
+
+std::string proxy_for(const Url& target, const ProxySettings& settings) {
   if (target.is_loopback()) return {};
-  for (const std::string& entry : text::split(text::lowered(either_case("NO_PROXY")), ',')) {
+  for (const std::string& entry : text::split(text::lowered(settings.exempt), ',')) {
     if (exempts(entry, target)) return {};
   }
-  return either_case(target.scheme == "https" ? "HTTPS_PROXY" : "HTTP_PROXY");
+  return target.scheme == "https" ? settings.https : settings.http;
+}
+
+std::string proxy_from_environment(const Url& target) {
+  return proxy_for(target, {either_case("HTTP_PROXY"), either_case("HTTPS_PROXY"), either_case("NO_PROXY")});
 }
 
 }  // namespace reckon

@@ -22,7 +22,17 @@ std::optional<Url> parse_url(const std::string& text);
 // Puts brackets round an IPv6 address.
 std::string url_host(const std::string& host);
 
-// The proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY choose for `target`, by client-go's rules; empty for none.
+// Whether a host is a link-local address, in any spelling and also inside an IPv6 address. A name is not looked up.
+bool is_link_local(const std::string& host);
+
+struct ProxySettings {
+  std::string http;
+  std::string https;
+  std::string exempt;  // As in NO_PROXY.
+};
+
+// The proxy for `target`, by client-go's rules; empty for none. The second reads HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
+std::string proxy_for(const Url& target, const ProxySettings& settings);
 std::string proxy_from_environment(const Url& target);
 
 }  // namespace reckon
