@@ -5,12 +5,29 @@
 #include "actors/common/validation.hpp"
 #include "actors/devfile/ask_pass.hpp"
 #include "events/object.hpp"
+#include "events/text.hpp"
 
 namespace reckon::devworkspace {
 namespace {
 
 bool is_variable(const Json& entry) {
   return !entry["name"].str().empty() && (!entry["value"] || entry["value"].is_string());
+}
+
+// Programs disagree on the case of these names.
+void add_proxy_variables(Items& variables, const Json& routing) {
+  const Json proxy = routing["proxyConfig"];
+  if (proxy["httpProxy"].empty() && proxy["httpsProxy"].empty()) return;
+  const auto add = [&](std::string_view name, std::string_view value) {
+    if (value.empty()) return;
+    variables.push_back(variable(text::lowered(name), value));
+    variables.push_back(variable(name, value));
+  };
+  add("HTTP_PROXY", proxy["httpProxy"].str());
+  add("HTTPS_PROXY", proxy["httpsProxy"].str());
+  // Tools in the pod reach the API server by its address, which no list of domains covers.
+  const std::string_view exempt = proxy["noProxy"].str();
+  if (!exempt.empty()) add("NO_PROXY", fmt::format("{},{}", exempt, routing["apiServerHost"].str()));
 }
 
 }  // namespace
@@ -30,6 +47,7 @@ Items common_variables(const Json& workspace, std::string_view id, const Json& c
                   variable("DEVWORKSPACE_CREATOR", label(workspace, "controller.devfile.io/creator").str()),
                   variable("DEVWORKSPACE_IDLE_TIMEOUT", config.get("workspace.idleTimeout").str())};
   if (!config.get("workspace.hostUsers").boolean(true)) variables.push_back(variable("HOST_USERS", "false"));
+  add_proxy_variables(variables, config["routing"]);
   variables.push_back(variable("SSH_ASKPASS", ask_pass_path));
   variables.push_back(variable("DISPLAY", ":0"));
   return variables;

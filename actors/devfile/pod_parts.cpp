@@ -8,23 +8,22 @@
 #include "actors/devfile/ask_pass.hpp"
 #include "actors/devfile/components.hpp"
 #include "actors/devfile/environment.hpp"
+#include "actors/devfile/home.hpp"
+#include "actors/devfile/init_containers.hpp"
 #include "actors/devfile/lifecycle.hpp"
+#include "actors/devfile/overrides.hpp"
 #include "actors/devfile/projects.hpp"
 #include "actors/devfile/resources.hpp"
+#include "actors/devfile/restore.hpp"
 
 namespace reckon::devworkspace {
 namespace {
 
-constexpr std::string_view clone_name = "project-clone";
 constexpr std::size_t max_port_name_bytes = 15;
 
 bool has_sources(const Json& container) { return container && container["mountSources"].boolean(true); }
 
 Json protocol_of(const Json& endpoint) { return endpoint["protocol"].unless_empty().or_else("http"); }
-
-Json mount(std::string_view volume, std::string_view path) {
-  return Json::object({{"name", volume}, {"mountPath", path}});
-}
 
 // Endpoints may share a port, which is named after the first.
 Json ports_of(const Json& container) {
@@ -46,11 +45,11 @@ Json mounts_of(const Json& container) {
   Items mounts;
   for (const Json& declared : container["volumeMounts"].items()) {
     const std::string name = declared["name"].string();
-    mounts.push_back(mount(name, declared["path"].empty() ? "/" + name : declared["path"].string()));
+    mounts.push_back(volume_mount(name, declared["path"].empty() ? "/" + name : declared["path"].string()));
   }
   if (has_sources(container) && !container["volumeMounts"].find("name", projects_volume)) {
     const Json mapping = container["sourceMapping"];
-    mounts.push_back(mount(projects_volume, mapping.empty() ? default_projects_root : mapping.str()));
+    mounts.push_back(volume_mount(projects_volume, mapping.empty() ? default_projects_root : mapping.str()));
   }
   return Json(mounts).unless_empty();
 }
@@ -68,56 +67,61 @@ Items own_variables(const Json& devfile, const Json& component, const Json& moun
   return variables;
 }
 
-// Each of these adds to the pod, or returns a problem.
-std::string add_project_clone(PodParts& parts, const Json& devfile, const Json& config, const Items& common) {
-  const Json clone = config.get("workspace.projectClone");
-  if (!needs_project_clone(devfile)) return {};
-  if (clone["image"].empty()) return "The devfile has projects, and no image is set for cloning them";
-  if (devfile["components"].find("name", clone_name)["container"]) {
-    return fmt::format("The name {} is taken by the container that clones the projects", clone_name);
-  }
-  const Resources resources = container_resources({}, clone["resources"]);
-  if (!resources.problem.empty()) return fmt::format("The config's projectClone {}", resources.problem);
-  Items variables = joined(clone["env"].to_items(), common);
-  variables.push_back(variable("PROJECTS_ROOT", default_projects_root));
-  parts.init_containers.push_back(
-      Json::object({{"name", clone_name},
-                    {"image", clone["image"]},
-                    {"env", variables},
-                    {"resources", resources.requirements},
-                    {"volumeMounts", Json::array({mount(projects_volume, default_projects_root)})},
-                    {"imagePullPolicy", clone["imagePullPolicy"].or_else(config.get("workspace.imagePullPolicy"))}}));
-  return {};
+// With its overrides, but without the hooks and shared variables, which those cannot touch.
+Checked container_of(const Json& component, const Json& devfile, const Json& config, bool is_init) {
+  const Json container = component["container"];
+  const auto refusal = [&](const Resources& resources) {
+    return Checked{.problem = fmt::format("Component {} {}", cite(component["name"].str()), resources.problem)};
+  };
+  const Resources resources = container_resources(container, config.get("workspace.defaultContainerResources"));
+  if (!resources.problem.empty()) return refusal(resources);
+  const Json mounts = mounts_of(container);
+  const Json plain = Json::object({{"name", component["name"]},
+                                   {"image", container["image"]},
+                                   {"command", container["command"].unless_empty()},
+                                   {"args", container["args"].unless_empty()},
+                                   {"resources", resources.requirements},
+                                   {"ports", ports_of(container)},
+                                   {"env", own_variables(devfile, component, mounts)},
+                                   {"volumeMounts", mounts},
+                                   {"imagePullPolicy", config.get("workspace.imagePullPolicy")},
+                                   {"securityContext", config.get("workspace.containerSecurityContext")}});
+  Checked overridden = with_container_overrides(plain, component, config);
+  const Json caps = config.get("workspace.containerResourceCaps");
+  if (!overridden.problem.empty() || is_init || (!caps && overridden.value == plain)) return overridden;
+  const Resources capped = capped_resources(overridden.value["resources"], caps);
+  return capped.problem.empty() ? Checked{.value = overridden.value.with("resources", capped.requirements)}
+                                : refusal(capped);
 }
 
-std::string add_components(PodParts& parts, const Json& devfile, const Json& config, const Items& common) {
-  Lifecycle lifecycle = lifecycle_of(devfile);
+Json completed(const Json& container, const Json& hooks, const Items& shared_variables) {
+  Json whole = container.with("env", joined(container["env"].to_items(), shared_variables));
+  for (const auto& [event, hook] : hooks.members())
+    whole = whole.with("lifecycle", whole["lifecycle"].with(event, hook));
+  return whole;
+}
+
+// Returns a problem, if there is one.
+std::string add_components(PodParts& parts, const Json& workspace, const Json& devfile, const Json& config,
+                           const Items& common) {
+  Lifecycle lifecycle = lifecycle_of(devfile, post_start_options(workspace, config));
   if (!lifecycle.problem.empty()) return lifecycle.problem;
   const WorkspaceVariables declared = workspace_variables(devfile);
   if (!declared.problem.empty()) return declared.problem;
   const Items shared = joined(common, declared.variables);
 
+  // Another init container could leave files in the home, and so keep it from being filled.
+  const auto place_of_home = static_cast<std::ptrdiff_t>(parts.init_containers.size());
   std::size_t bytes = 0;
   for (const Json& component : devfile["components"].items()) {
-    const Json container = component["container"];
-    if (!container) continue;
+    if (!component["container"]) continue;
     const std::string name = component["name"].string();
-    const Resources resources = container_resources(container, config.get("workspace.defaultContainerResources"));
-    if (!resources.problem.empty()) return fmt::format("Component {} {}", cite(name), resources.problem);
-    const Json mounts = mounts_of(container);
-    Items& list = lifecycle.init_components.contains(name) ? parts.init_containers : parts.containers;
-    list.push_back(Json::object({{"name", name},
-                                 {"image", container["image"]},
-                                 {"command", container["command"].unless_empty()},
-                                 {"args", container["args"].unless_empty()},
-                                 {"resources", resources.requirements},
-                                 {"ports", ports_of(container)},
-                                 {"env", joined(own_variables(devfile, component, mounts), shared)},
-                                 {"volumeMounts", mounts},
-                                 {"lifecycle", lifecycle.hooks[name]},
-                                 {"imagePullPolicy", config.get("workspace.imagePullPolicy")},
-                                 {"securityContext", config.get("workspace.containerSecurityContext")}}));
-    bytes += list.back().bytes().size();
+    const bool is_init = lifecycle.init_components.contains(name);
+    const Checked container = container_of(component, devfile, config, is_init);
+    if (!container.problem.empty()) return container.problem;
+    Items& list = is_init ? parts.init_containers : parts.containers;
+    const auto place = is_init && name == home_init_name ? list.begin() + place_of_home : list.end();
+    bytes += list.insert(place, completed(container.value, lifecycle.hooks[name], shared))->bytes().size();
     if (bytes > max_containers_bytes) {
       return fmt::format("Component {} takes the containers past {} KiB", cite(name), max_containers_bytes / 1024);
     }
@@ -127,15 +131,24 @@ std::string add_components(PodParts& parts, const Json& devfile, const Json& con
 
 }  // namespace
 
-PodParts pod_parts(const Json& workspace, std::string_view id, const Json& devfile, const Json& config) {
+PodParts pod_parts(const Json& workspace, std::string_view id, const Json& devfile, const Json& config,
+                   std::string_view registry_secret) {
   const Items common = common_variables(workspace, id, config);
   PodParts parts{.volumes = {ask_pass_volume()}, .volume_mounts = {ask_pass_mount()}};
   std::string problem = find_component_flaw(devfile);
   if (problem.empty()) problem = find_project_flaw(devfile);
-  if (problem.empty()) problem = add_project_clone(parts, devfile, config, common);
-  if (problem.empty()) problem = add_components(parts, devfile, config, common);
+  if (problem.empty()) {
+    problem = asks_for_restore(devfile) ? add_restore(parts, workspace, devfile, config, common, registry_secret)
+                                        : add_project_clone(parts, devfile, config, common);
+  }
+  if (problem.empty()) problem = add_components(parts, workspace, devfile, config, common);
+  if (problem.empty()) problem = add_configured_init_containers(parts, devfile, config);
   if (!problem.empty()) return {.problem = std::move(problem)};
   return parts;
+}
+
+Json volume_mount(std::string_view volume, std::string_view path) {
+  return Json::object({{"name", volume}, {"mountPath", path}});
 }
 
 Json endpoints_by_container(const Json& devfile) {

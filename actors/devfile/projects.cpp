@@ -72,12 +72,16 @@ std::string project_source(const Json& devfile, std::string_view root) {
   return cleaned(fmt::format("{}/{}", root, projects.empty() ? "" : clone_path(projects.front())));
 }
 
-bool needs_project_clone(const Json& devfile) {
-  if (devfile["attributes"]["controller.devfile.io/project-clone"].str() == "disable") return false;
+bool has_containers(const Json& devfile) {
   for (const Json& component : devfile["components"].items()) {
-    if (component["container"]) return !all_projects(devfile).empty();
+    if (component["container"]) return true;
   }
   return false;
+}
+
+bool needs_project_clone(const Json& devfile) {
+  if (devfile["attributes"]["controller.devfile.io/project-clone"].str() == "disable") return false;
+  return has_containers(devfile) && !all_projects(devfile).empty();
 }
 
 }  // namespace reckon::devworkspace

@@ -17,6 +17,8 @@ std::string find_project_flaw(const Json& devfile);
 // The directory of the first project, or `root` if there is none.
 std::string project_source(const Json& devfile, std::string_view root);
 
+bool has_containers(const Json& devfile);
+
 // Whether there is something to clone, a container to clone it for, and no attribute against it.
 bool needs_project_clone(const Json& devfile);
 

@@ -24,6 +24,16 @@ Amount amount_of(const Json& given, const Json& fallback) {
   return amount.is_zero() ? Amount{} : amount;
 }
 
+std::string excess(std::string_view resource, const Amount& request, const Amount& limit) {
+  const auto spelled = [](const Json& text) { return text.is_string() ? text.string() : text.dump(); };
+  return fmt::format("has a {} request of {}, which is above its limit of {}", resource, spelled(request.text),
+                     spelled(limit.text));
+}
+
+bool exceeds(const Amount& amount, const Amount& bound) {
+  return amount.quantity && bound.quantity && amount.quantity > bound.quantity;
+}
+
 }  // namespace
 
 Resources container_resources(const Json& container, const Json& defaults) {
@@ -36,10 +46,9 @@ Resources container_resources(const Json& container, const Json& defaults) {
       return {.problem =
                   fmt::format("has {} as an amount of {}, which is no quantity", cite(odd.text.str()), resource)};
     }
-    if (limit.quantity && request.quantity && request.quantity > limit.quantity) {
+    if (exceeds(request, limit)) {
       if (limit.is_default == request.is_default || limit.is_zero()) {
-        return {.problem = fmt::format("has a {} request of {}, which is above its limit of {}", resource,
-                                       request.text.str(), limit.text.str())};
+        return {.problem = excess(resource, request, limit)};
       }
       limit = request = limit.is_default ? request : limit;
     }
@@ -47,6 +56,30 @@ Resources container_resources(const Json& container, const Json& defaults) {
     requests = requests.with(resource, request.text);
   }
   return {.requirements = Json::object({{"limits", limits.unless_empty()}, {"requests", requests.unless_empty()}})};
+}
+
+Resources capped_resources(const Json& requirements, const Json& caps) {
+  Json result = requirements;
+  for (const std::string resource : {"cpu", "memory"}) {
+    const Amount limit_cap = amount_of({}, caps["limits"][resource]);
+    const Amount request_cap = amount_of({}, caps["requests"][resource]);
+    Amount limit = amount_of(requirements["limits"][resource], {});
+    Amount request = amount_of(requirements["requests"][resource], {});
+    if (exceeds(limit, limit_cap)) limit = limit_cap;
+    if (exceeds(request, request_cap)) request = request_cap;
+    if (exceeds(request, limit)) {
+      if (!request_cap.quantity && limit.quantity == limit_cap.quantity) {
+        request = limit;
+      } else if (!limit_cap.quantity && request.quantity == request_cap.quantity && !limit.is_zero()) {
+        limit = request;
+      } else {
+        return {.problem = excess(resource, request, limit)};
+      }
+    }
+    if (limit.text) result = result.with_path("limits." + resource, limit.text);
+    if (request.text) result = result.with_path("requests." + resource, request.text);
+  }
+  return {.requirements = result};
 }
 
 }  // namespace reckon::devworkspace

@@ -16,4 +16,8 @@ struct Resources {
 // and a default yields to a given value that it would contradict.
 Resources container_resources(const Json& container, const Json& defaults);
 
+// Lowers what exceeds the `caps` ({limits, requests}), and adds nothing. A cap of zero is none. Where only a limit is
+// capped, the request follows it down. A request that still is above its limit is a problem.
+Resources capped_resources(const Json& requirements, const Json& caps);
+
 }  // namespace reckon::devworkspace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actors/claim/claim.hpp"
+#include "actors/devfile/scripts.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/storage.hpp"
@@ -21,12 +22,6 @@ constexpr int job_retries = 3;
 constexpr Duration wait_for_company = 2s;
 // Its own pod may still write to the folder. One on a lost node never ends.
 constexpr Duration longest_wait_for_pod = 30s;
-
-std::string quoted_for_shell(std::string_view text) {
-  std::string quoted = "'";
-  for (const char c : text) c == '\'' ? quoted += R"('\'')" : quoted += c;
-  return quoted + "'";
-}
 
 // A claim may be attachable to one node only.
 Json affinity_to_mounts(const View& view, const Key& claim, const std::string& id) {
@@ -113,7 +108,7 @@ std::string cleanup_script(std::string_view root, std::string_view id) {
   // Kubernetes would expand "$(NAME)" in an argument, and shorten "$$".
   if (id.empty() || id == "." || id == ".." || id.find_first_of(std::string_view("/$\0", 3)) != std::string_view::npos)
     return "echo 'The id of this workspace names no folder of its own' >&2; exit 1";
-  return fmt::format("cd {} && rm -rf {}", quoted_for_shell(root), quoted_for_shell(fmt::format("./{}", id)));
+  return fmt::format("cd {} && rm -rf {}", shell_literal(root), shell_literal(fmt::format("./{}", id)));
 }
 
 Progress remove_files(const View& view, Plan& plan, const std::string& id, const Json& config) {

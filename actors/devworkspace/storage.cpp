@@ -9,6 +9,7 @@
 #include "actors/common/absence.hpp"
 #include "actors/common/converge.hpp"
 #include "actors/common/validation.hpp"
+#include "actors/devfile/overrides.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/phase.hpp"
 #include "actors/devworkspace/sources.hpp"
@@ -28,7 +29,11 @@ constexpr std::string_view claim_annotation = "reckon/claim";
 constexpr std::string_view che_claim = "claim-che-workspace";
 constexpr std::string_view projects = "projects";
 
-Json type_of(const Json& workspace) { return workspace.get("spec.template.attributes")[type_attribute]; }
+// One that comes by import is noted in an annotation, since it is needed when the import may be gone.
+Json type_of(const Json& workspace) {
+  return annotation(workspace, "reckon/storage-type")
+      .or_else(workspace.get("spec.template.attributes")[type_attribute]);
+}
 
 bool is_persistent(const Json& component) {
   return component["volume"] && !component.get("volume.ephemeral").boolean();
@@ -47,7 +52,8 @@ Items volumes_of(const Json& devfile, const PodParts& pod) {
   };
   const bool mounted = std::any_of(pod.containers.begin(), pod.containers.end(), mounts_it) ||
                        std::any_of(pod.init_containers.begin(), pod.init_containers.end(), mounts_it);
-  if (!sources && mounted) sources = Json::object({{"name", projects}, {"volume", Json::object()}});
+  if (!sources && (mounted || mounts_sources(devfile)))
+    sources = Json::object({{"name", projects}, {"volume", Json::object()}});
   if (sources) volumes.push_back(sources);
   return volumes;
 }
@@ -70,6 +76,27 @@ void mount_claim(PodParts& pod, const Json& volumes, std::string_view claim, con
     }
   }
   pod.volumes.push_back(claim_volume(claim));
+}
+
+// Overrides and the config's init containers may name any volume.
+std::string find_mount_flaw(const Start& start, const Json& on_claim) {
+  const PodOverrides overrides = pod_overrides(start.devfile, start.config);
+  if (!overrides.problem.empty()) return overrides.problem;
+  const auto exists = [&](std::string_view name) {
+    const auto has_name = [&](const Json& volume) { return volume["name"].str() == name; };
+    return on_claim.find("name", name) || overrides.defines_volume(name) ||
+           std::any_of(start.pod.volumes.begin(), start.pod.volumes.end(), has_name);
+  };
+  for (const Items* containers : {&start.pod.containers, &start.pod.init_containers}) {
+    for (const Json& container : *containers) {
+      for (const Json& mount : container["volumeMounts"].items()) {
+        if (exists(mount["name"].str())) continue;
+        return fmt::format("Container {} mounts {}, which is no volume of the devfile or of its pod-overrides",
+                           cite(container["name"].str()), cite(mount["name"].str()));
+      }
+    }
+  }
+  return {};
 }
 
 double bytes_in(const Json& size) {
@@ -251,8 +278,10 @@ Progress mount_volumes(Start& start) {
   const bool shared = is_shared(type);
   Progress progress = shared ? await_shared_claim(start, claim) : await_own_claim(start, claim);
   if (!progress.is_ready()) return progress;
+  const Json on_claim(kept);
+  if (std::string flaw = find_mount_flaw(start, on_claim); !flaw.empty()) return Progress::failed(std::move(flaw));
   if (shared) start.shared_claim = claim.name();
-  mount_claim(start.pod, kept, claim.name(), shared ? start.id + "/" : "");
+  mount_claim(start.pod, on_claim, claim.name(), shared ? start.id + "/" : "");
   return Progress::ready(fmt::format("Its files are on claim {}", claim.name()));
 }
 

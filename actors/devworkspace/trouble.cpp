@@ -27,6 +27,29 @@ std::string reported(const Json& condition) {
   return with_message(fmt::format("The Deployment reports {}", condition["reason"].str()), condition);
 }
 
+// The kubelet's message on a failed hook starts with the whole script, and ends with the commands' output, which may
+// hold anything. Only the exit code between them is kept.
+Json hook_failure(const Json& message) {
+  constexpr std::string_view words = "exited with ";
+  const std::string_view text = message.str();
+  for (std::size_t at = text.find(words); at != std::string_view::npos; at = text.find(words, at + 1)) {
+    const std::string_view rest = text.substr(at + words.size());
+    const std::string_view code = rest.substr(0, rest.find_first_not_of("0123456789"));
+    if (code.empty() || code.size() > 3 || !rest.substr(code.size()).starts_with(':')) continue;
+    const bool was_cut_off = code == "124" || code == "137" || code == "143";
+    return fmt::format(
+        "the postStart commands exited with {}{}; with the annotation controller.devfile.io/debug-start, "
+        "the container stays and /tmp/poststart-stderr.txt can be read",
+        code, was_cut_off ? ", as they do when postStartTimeout runs out" : "");
+  }
+  return message;
+}
+
+Json message_of(const Json& report) {
+  const bool is_hook = report["reason"] == "PostStartHookError" || report["reason"] == "FailedPostStartHook";
+  return is_hook ? hook_failure(report["message"]) : report["message"];
+}
+
 template <class Predicate>
 std::vector<Json> living_pods(const View& view, Predicate matches) {
   std::vector<Json> pods;
@@ -45,8 +68,10 @@ Json stuck_containers(const Json& pod) {
   for (const std::string_view list : {"containerStatuses", "initContainerStatuses"}) {
     for (const Json& container : pod["status"][list].items()) {
       const Json state = container.get("state.waiting").or_else(container.get("state.terminated"));
-      if (reasons.contains(state["reason"]))
-        stuck.push_back(state.with("name", container["name"]).with("init", list.starts_with("init")));
+      if (!reasons.contains(state["reason"])) continue;
+      stuck.push_back(state.with("name", container["name"])
+                          .with("init", list.starts_with("init"))
+                          .with("message", message_of(state)));
     }
   }
   return Json(stuck).unless_empty();
@@ -76,7 +101,7 @@ Json reduce_warning(const Json& event) {
   return Json::object({{"metadata", event["metadata"]},
                        {"involvedObject", event["involvedObject"]},
                        {"reason", event["reason"]},
-                       {"message", event["message"]}});
+                       {"message", message_of(event)}});
 }
 
 std::vector<Json> pods_of_deployment(const View& view, std::string_view id) {

@@ -1,0 +1,13 @@
+// Taking over from upstream restarts no workspace for the wording of a script.
+#pragma once
+
+#include "actors/devworkspace/phase.hpp"
+
+namespace reckon::devworkspace {
+
+// If `live` is a Deployment that is meant to run, and its pod differs from the one in `deployment` only by having
+// upstream's scripts, puts those into `deployment`. Ours then come with the next start, or with any other change to
+// the pod. It goes by what it sees alone, so it needs no write and no memo.
+void keep_upstream_wording(const Start& start, const Json& live, Child& deployment);
+
+}  // namespace reckon::devworkspace
