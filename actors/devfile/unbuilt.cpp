@@ -12,13 +12,11 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr std::array workspace_fields{"spec.contributions", "spec.template.parent", "spec.template.variables"};
 constexpr std::array annotations{"controller.devfile.io/restricted-access", "controller.devfile.io/debug-start"};
 constexpr std::array devfile_attributes{"pod-overrides", "container-overrides", "controller.devfile.io/scc",
                                         "controller.devfile.io/restore-workspace"};
-constexpr std::array component_types{"plugin", "kubernetes", "openshift"};
-constexpr std::array component_attributes{"pod-overrides", "container-overrides",
-                                          "controller.devfile.io/container-contribution"};
+constexpr std::array component_types{"kubernetes", "openshift"};
+constexpr std::array component_attributes{"pod-overrides", "container-overrides"};
 constexpr std::array config_fields{
     "routing.proxyConfig.httpProxy",   "routing.proxyConfig.httpsProxy",    "workspace.backupCronJob.enable",
     "workspace.cleanupCronJob.enable", "workspace.cleanupOnStop",           "workspace.containerResourceCaps",
@@ -41,9 +39,6 @@ void add_from_component(Names& names, const Json& component) {
 Names unbuilt_features(const Json& workspace, const Json& config) {
   const Json devfile = workspace.get("spec.template");
   Names names;
-  for (const char* path : workspace_fields) {
-    if (asks(workspace.get(path))) names.emplace_back(path);
-  }
   for (const char* key : annotations) {
     if (annotation(workspace, key).str() == "true") names.push_back(fmt::format("the annotation {}", key));
   }
@@ -52,9 +47,6 @@ Names unbuilt_features(const Json& workspace, const Json& config) {
   }
   for (const char* path : config_fields) {
     if (asks(config.get(path))) names.push_back(fmt::format("the config's {}", path));
-  }
-  if (devfile["components"].empty() && asks(config.get("workspace.defaultTemplate"))) {
-    names.emplace_back("the config's workspace.defaultTemplate");
   }
   for (const Json& component : devfile["components"].items()) add_from_component(names, component);
   return names;

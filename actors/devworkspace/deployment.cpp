@@ -9,6 +9,7 @@
 #include "actors/devworkspace/account.hpp"
 #include "actors/devworkspace/health.hpp"
 #include "actors/devworkspace/identity.hpp"
+#include "actors/devworkspace/imports.hpp"
 #include "actors/devworkspace/phase.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/status.hpp"
@@ -162,6 +163,7 @@ Progress deployment_phase(Start& start) {
   deployment.patient =
       restarts_wait(start.view) && live && live->body.get("spec.replicas") == 1 && has_ready_pod(live->body);
   deployment.basis = Json::array({start.workspace.get("spec.template"), start.routing["podAdditions"]});
+  keep_imports(start, deployment);
   const ChildState state = start.plan.ensure(deployment);
   if (state.deferred) start.warnings.emplace_back("A change to its pod waits for the workspace's next start");
   const Progress progress = progress_of(deployment, state);

@@ -9,6 +9,7 @@
 #include "actors/devworkspace/automount.hpp"
 #include "actors/devworkspace/cleanup.hpp"
 #include "actors/devworkspace/identity.hpp"
+#include "actors/devworkspace/imports.hpp"
 #include "actors/devworkspace/lifecycle.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/storage.hpp"
@@ -71,6 +72,7 @@ Wants wants(const View& view) {
   if (!leaving && reached_storage) want_ask_pass(view, wants);
   if (!leaving && !is_started(workspace)) return wants;
   if (!leaving) {
+    if (config) want_imports(view, id, config, wants);
     want_automounts(view, id, config, wants);
     want_account(view, config, wants);
   }

@@ -178,7 +178,8 @@ void run(const View& view, Plan& plan, const std::string& id, const EffectiveCon
                               : Progress::failed(fmt::format("The config's progressTimeout {} is no positive duration",
                                                              cite(start.setting("progressTimeout").str())))
                                     .from_outside();
-  if (progress.is_from_outside && has_running_pod(view, id)) return run_on(start, progress.message);
+  if (progress.is_from_outside && has_running_pod(view, id))
+    return progress.has_failed() ? run_on(start, progress.message) : plan.because(progress.message);
   status.set_main_url(start.main_url);
   for (const std::string& warning : start.warnings) status.warn(warning);
   if (timeout && progress.state == Progress::State::waiting)

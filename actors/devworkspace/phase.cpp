@@ -9,6 +9,7 @@
 #include "actors/devfile/resolve.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
 #include "actors/devworkspace/identity.hpp"
+#include "actors/devworkspace/imports.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/storage.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
@@ -75,12 +76,15 @@ Progress progress_of(const Child& child, const ChildState& state) {
 }
 
 Progress resolve_phase(Start& start) {
-  Resolved resolved = resolve(start.workspace, start.config);
+  Imports imports;
+  if (Progress gathered = gather_imports(start, imports); !gathered.is_ready()) return gathered;
+  Resolved resolved = resolve(start.workspace, start.config, imports);
   if (!resolved.problem.empty()) {
     return Progress::failed(resolved.problem, bad_request)
-        .from_outside(resolve(start.workspace, default_config()).problem.empty());
+        .from_outside(start.blames_imports || resolve(start.workspace, default_config(), imports).problem.empty());
   }
   start.devfile = resolved.devfile;
+  if (Progress noted = note_storage_type(start); !noted.is_ready()) return noted;
   announce_once(start.plan, resolved.notice);
   start.warnings.insert(start.warnings.end(), resolved.warnings.begin(), resolved.warnings.end());
   return Progress::ready("The devfile is complete");
@@ -90,10 +94,11 @@ Progress components_phase(Start& start) {
   start.pod = pod_parts(start.workspace, start.id, start.devfile, start.config);
   if (!start.pod.problem.empty()) {
     return Progress::failed(start.pod.problem, bad_request)
-        .from_outside(pod_parts(start.workspace, start.id, start.devfile, default_config()).problem.empty());
+        .from_outside(start.blames_imports ||
+                      pod_parts(start.workspace, start.id, start.devfile, default_config()).problem.empty());
   }
   if (std::string problem = storage_type_problem(start.workspace); !problem.empty())
-    return Progress::failed(std::move(problem), bad_request);
+    return Progress::failed(std::move(problem), bad_request).from_outside(start.blames_imports);
   const std::string problem = ask_pass_problem(start.view);
   return problem.empty() ? Progress::ready() : Progress::waiting(problem);
 }

@@ -44,6 +44,8 @@ struct Start {
 
   std::vector<std::string> warnings;
   Json devfile;
+  Json downloads;               // Those that went into the devfile, by URL.
+  bool blames_imports = false;  // The workspace has not changed since it had a pod, so a flaw is not its own.
   PodParts pod;
   std::string shared_claim;  // Its name, if the pod mounts one.
   Json routing;              // Its status.

@@ -6,11 +6,13 @@
 #include "actors/common/restart_policy.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
 #include "actors/devworkspace/devworkspace.hpp"
+#include "actors/devworkspace/imports.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace_access/access.hpp"
 #include "actors/devworkspace_admission/registration.hpp"
 #include "actors/devworkspace_routing/routing.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
+#include "actors/download/download.hpp"
 #include "actors/operator_config/namespace_overrides.hpp"
 #include "actors/operator_config/openshift.hpp"
 #include "actors/operator_config/operator_config.hpp"
@@ -32,6 +34,7 @@ std::vector<const Source*> sources_for(const Json& /*settings*/) {
                                  &own.jobs,
                                  &claim_source(),
                                  &ask_pass_source(),
+                                 &template_source(),
                                  &operator_config_source(),
                                  &namespace_source(),
                                  &namespaced_config_source()};
@@ -45,9 +48,10 @@ System make_system() {
   System system{.name = "devworkspace",
                 .settings = operator_settings(),
                 .kinds = {&devworkspace_actor(), &routing_actor(), &operator_config_actor(), &access_actor(),
-                          &ask_pass_actor(), &git_actor(), &shared_account_actor(), &claim_actor()},
+                          &ask_pass_actor(), &git_actor(), &shared_account_actor(), &download_actor(), &claim_actor()},
                 .sources = sources_for};
   system.settings.push_back(restart_policy_setting());
+  system.settings.push_back(link_local_setting());
   return system;
 }
 

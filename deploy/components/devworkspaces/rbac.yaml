@@ -3,6 +3,7 @@ kind: ClusterRole
 metadata: {name: reckon-devworkspaces}
 rules:
   - {apiGroups: [workspace.devfile.io], resources: [devworkspaces], verbs: [get, list, watch, patch]}
+  - {apiGroups: [workspace.devfile.io], resources: [devworkspacetemplates], verbs: [get, list, watch]}
   - {apiGroups: [workspace.devfile.io], resources: [devworkspaces/status], verbs: [patch]}
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceroutings/status], verbs: [patch]}
   # Where owner references are policed, a child's blockOwnerDeletion needs these.

@@ -214,13 +214,9 @@ TEST_CASE("A small devfile cannot ask for a huge pod") {
 
 TEST_CASE("A feature that is not built is refused by name") {
   const auto [path, value, name] = GENERATE(table<const char*, const char*, const char*>({
-      {"spec.contributions", R"([{"name": "editor"}])", "spec.contributions"},
-      {"spec.template.parent", R"({"id": "go"})", "spec.template.parent"},
-      {"spec.template.variables", R"({"a": "b"})", "spec.template.variables"},
       {"spec.template.attributes", R"({"pod-overrides": {"spec": {}}})", "attribute pod-overrides"},
       {"spec.template.attributes", R"({"controller.devfile.io/scc": "anyuid"})", "controller.devfile.io/scc"},
-      {"spec.template.components", R"([{"name": "a", "plugin": {}}, {"name": "b", "kubernetes": {}}])",
-       R"(the plugin component "a", the kubernetes component "b")"},
+      {"spec.template.components", R"([{"name": "b", "kubernetes": {}}])", R"(the kubernetes component "b")"},
       {"spec.template.components", R"([{"name": "a", "attributes": {"container-overrides": {"tty": true}}}])",
        R"(container-overrides of "a")"},
       {"metadata.annotations", R"({"controller.devfile.io/restricted-access": "true"})", "restricted-access"},
@@ -234,14 +230,13 @@ TEST_CASE("A config field that is not built is refused only where it would act")
   const Json idle = config_of(R"({"cleanupOnStop": false, "initContainers": [], "backupCronJob": {"schedule": "@daily"},
                                   "defaultTemplate": {"components": [{"name": "a"}]}})");
   CHECK(resolve(plain, idle).problem.empty());
-  CHECK_THAT(resolve(workspace_of({}), idle).problem, Contains("defaultTemplate"));
 }
 
 TEST_CASE("What has no effect is a warning, and the devfile stays as it is") {
   const auto [text, warning] = GENERATE(table<const char*, const char*>({
       {R"({"events": {"postStop": ["c"]}})", "events.postStop"},
       {R"({"components": [{"name": "a", "container": {"dedicatedPod": true}}]})", R"(dedicatedPod of "a")"},
-      {R"({"components": [{"name": "a", "container": {"image": "go:{{ tag }}"}}]})", "{{ tag }}"},
+      {R"({"components": [{"name": "a", "container": {"image": "go:{{ tag }}"}}]})", R"("tag" in "a")"},
   }));
   const Resolved resolved = resolve(workspace_of(devfile_of(text)), config_of());
   CHECK(resolved.devfile == devfile_of(text));
