@@ -11,6 +11,7 @@
 #include "actors/devworkspace_admission/authors.hpp"
 #include "actors/devworkspace_admission/marks.hpp"
 #include "actors/devworkspace_admission/registration.hpp"
+#include "actors/operator_config/openshift.hpp"
 #include "events/inquiry.hpp"
 
 namespace reckon::devworkspace {
@@ -64,11 +65,13 @@ Progress clear_imported_scc(Start& start, const Json& scc, std::string_view feat
 
 Progress clear_scc(Start& start) {
   const Json scc = scc_of(start.devfile);
-  const bool is_imported = scc != written_scc(start.workspace);
+  const bool is_imported = scc && scc != written_scc(start.workspace);
   if (!is_imported) start.plan.remember("scc", {});
-  if (!scc && !is_imported) return Progress::ready();
+  if (!scc) return Progress::ready();
   if (scc.str().empty() || (is_imported && written_scc(start.workspace)))
     return Progress::failed(fmt::format("The attribute {} must name one SCC", scc_attribute), bad_request);
+  if (!is_for_openshift(start.config))
+    return Progress::failed(fmt::format("The attribute {} works only on OpenShift", scc_attribute), bad_request);
   const std::string feature = "the SCC " + cite(scc.str());
   Progress registered = require_registration(start, feature);
   return registered.is_ready() && is_imported ? clear_imported_scc(start, scc, feature) : registered;
