@@ -12,7 +12,8 @@ namespace {
 bool is_server_default(std::string_view field, const Json& value) {
   static const Members defaults = parse_json(R"({
       "apiVersion": "v1", "defaultMode": 420, "divisor": "0", "dnsPolicy": "ClusterFirst", "expirationSeconds": 3600,
-      "failureThreshold": 3, "imagePullPolicy": null, "initialDelaySeconds": 0, "nodePort": null, "path": "/",
+      "failureThreshold": 3, "imagePullPolicy": null, "initialDelaySeconds": 0, "iscsiInterface": "default",
+      "nodePort": null, "optional": false, "path": "/", "pullPolicy": null,
       "periodSeconds": 10, "protocol": "TCP", "readOnly": false, "restartPolicy": "Always",
       "schedulerName": "default-scheduler", "scheme": "HTTP", "serviceAccount": null, "successThreshold": 1,
       "terminationGracePeriodSeconds": 30, "terminationMessagePath": "/dev/termination-log",
@@ -71,7 +72,7 @@ struct Place {
   std::string_view parent;
 
   bool holds_quantity() const {
-    return is_one_of(parent, {"requests", "limits"}) || is_one_of(field, {"sizeLimit", "divisor"});
+    return is_one_of(parent, {"requests", "limits", "overhead"}) || is_one_of(field, {"sizeLimit", "divisor"});
   }
   bool is_sequence() const { return is_one_of(field, {"args", "command", "env", "envFrom", "http", "initContainers"}); }
 };

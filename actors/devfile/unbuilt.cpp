@@ -12,15 +12,11 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr std::array annotations{"controller.devfile.io/restricted-access", "controller.devfile.io/debug-start"};
-constexpr std::array devfile_attributes{"pod-overrides", "container-overrides", "controller.devfile.io/scc",
-                                        "controller.devfile.io/restore-workspace"};
+constexpr std::array annotations{"controller.devfile.io/restricted-access"};
+constexpr std::array devfile_attributes{"controller.devfile.io/scc"};
 constexpr std::array component_types{"kubernetes", "openshift"};
-constexpr std::array component_attributes{"pod-overrides", "container-overrides"};
-constexpr std::array config_fields{
-    "routing.proxyConfig.httpProxy",   "routing.proxyConfig.httpsProxy",    "workspace.backupCronJob.enable",
-    "workspace.cleanupCronJob.enable", "workspace.cleanupOnStop",           "workspace.containerResourceCaps",
-    "workspace.initContainers",        "workspace.persistUserHome.enabled", "workspace.postStartTimeout"};
+constexpr std::array<const char*, 0> component_attributes{};
+constexpr std::array config_fields{"workspace.backupCronJob.enable", "workspace.cleanupCronJob.enable"};
 
 bool asks(const Json& value) { return !value.empty() && value.boolean(true) && value.str() != "false"; }
 

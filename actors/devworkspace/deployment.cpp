@@ -6,6 +6,8 @@
 
 #include "actors/common/restart_policy.hpp"
 #include "actors/common/validation.hpp"
+#include "actors/devfile/lifecycle.hpp"
+#include "actors/devfile/overrides.hpp"
 #include "actors/devworkspace/account.hpp"
 #include "actors/devworkspace/health.hpp"
 #include "actors/devworkspace/identity.hpp"
@@ -14,6 +16,7 @@
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/status.hpp"
 #include "actors/devworkspace/trouble.hpp"
+#include "actors/devworkspace/wording.hpp"
 #include "actors/operator_config/namespace_overrides.hpp"
 #include "events/merge_patch.hpp"
 #include "events/object.hpp"
@@ -159,10 +162,14 @@ Progress deployment_phase(Start& start) {
   add_common_mounts(start);
 
   Child deployment = render_deployment(start, placement, progress_timeout(start.config).value_or(0s));
+  if (std::string problem = override_pod(deployment.object, start.devfile, start.config); !problem.empty())
+    return Progress::failed(std::move(problem));
   const Fact live = start.view.observed(workspace_sources().deployments, start.view.key.ns(), start.id);
+  if (live) keep_upstream_wording(start, live->body, deployment);
   deployment.patient =
       restarts_wait(start.view) && live && live->body.get("spec.replicas") == 1 && has_ready_pod(live->body);
   deployment.basis = Json::array({start.workspace.get("spec.template"), start.routing["podAdditions"]});
+  if (is_debug_start(start.workspace)) deployment.basis = Json::array({deployment.basis, "debug"});
   keep_imports(start, deployment);
   const ChildState state = start.plan.ensure(deployment);
   if (state.deferred) start.warnings.emplace_back("A change to its pod waits for the workspace's next start");

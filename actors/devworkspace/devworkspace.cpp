@@ -11,6 +11,7 @@
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/imports.hpp"
 #include "actors/devworkspace/lifecycle.hpp"
+#include "actors/devworkspace/restoring.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/storage.hpp"
 #include "actors/devworkspace/trouble.hpp"
@@ -75,6 +76,7 @@ Wants wants(const View& view) {
     if (config) want_imports(view, id, config, wants);
     want_automounts(view, id, config, wants);
     want_account(view, config, wants);
+    want_restore(view, wants);
   }
   want_namespace_overrides(view, wants);
   for (const Json& pod : leaving ? pods_of_job(view, cleanup_job_name(id)) : pods_of_deployment(view, id))
@@ -105,7 +107,7 @@ void decide(const View& view, Plan& plan) {
 
   if (is_terminating(workspace)) return finalize(view, plan, id, config.config);
   if (awaits_chosen_id(workspace)) return take_chosen_id(view, plan, id);
-  is_started(workspace) ? run(view, plan, id, config) : stop(view, plan, id);
+  is_started(workspace) ? run(view, plan, id, config) : stop(view, plan, id, config.config);
 }
 
 }  // namespace

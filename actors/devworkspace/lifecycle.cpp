@@ -5,9 +5,12 @@
 #include <array>
 
 #include "actors/common/validation.hpp"
+#include "actors/devfile/lifecycle.hpp"
 #include "actors/devworkspace/account.hpp"
 #include "actors/devworkspace/automount.hpp"
 #include "actors/devworkspace/cleanup.hpp"
+#include "actors/devworkspace/cleanup_on_stop.hpp"
+#include "actors/devworkspace/debug_start.hpp"
 #include "actors/devworkspace/health.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/phase.hpp"
@@ -163,12 +166,13 @@ void run(const View& view, Plan& plan, const std::string& id, const EffectiveCon
   const std::string_view published = published_phase(workspace);
   declare_automounts(view, plan, id);
   if (published == "Failing") {
+    if (is_kept_for_debugging(view, plan, config.config)) return;
     plan.edit(Json().with_path("spec.started", false));
     return plan.because("it has failed, so it is stopped");
   }
   StatusDraft status(workspace["status"], id, view.now);
   if (published != "Starting" && published != "Running") status.forget_conditions();
-  status.set("Started", true, "It was asked to run");
+  status.set("Started", true, is_debug_start(workspace) ? "It was asked to run in debug mode" : "It was asked to run");
 
   Start start{view, plan, workspace, id, config.config};
   start.main_url = workspace.get("status.mainUrl");
@@ -196,9 +200,9 @@ void run(const View& view, Plan& plan, const std::string& id, const EffectiveCon
   }
 }
 
-void stop(const View& view, Plan& plan, const std::string& id) {
+void stop(const View& view, Plan& plan, const std::string& id, const Json& config) {
   const Json workspace = view.object();
-  const Progress progress = stop_children(view, plan, id);
+  const Progress progress = cleans_up_on_stop(config) ? remove_children(view, plan) : stop_children(view, plan, id);
   const bool stopped = progress.is_ready();
   doubt_health(plan);
   drop_annotation(view, plan, started_at);

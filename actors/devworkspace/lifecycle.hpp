@@ -9,7 +9,7 @@
 namespace reckon::devworkspace {
 
 void run(const View& view, Plan& plan, const std::string& id, const EffectiveConfig& config);
-void stop(const View& view, Plan& plan, const std::string& id);
+void stop(const View& view, Plan& plan, const std::string& id, const Json& config);
 void finalize(const View& view, Plan& plan, const std::string& id, const Json& config);
 
 }  // namespace reckon::devworkspace

@@ -5,11 +5,14 @@
 
 #include "actors/common/names.hpp"
 #include "actors/common/stamp.hpp"
+#include "actors/devfile/home.hpp"
+#include "actors/devfile/lifecycle.hpp"
 #include "actors/devfile/metadata.hpp"
 #include "actors/devfile/resolve.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/imports.hpp"
+#include "actors/devworkspace/restoring.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/storage.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
@@ -66,6 +69,14 @@ Json main_url_of(const Json& routing_status) {
   return {};
 }
 
+// The defaults name no images and no registry. And a restriction of overrides is meant to end a run.
+bool is_config_at_fault(const Start& start) {
+  Json plain = default_config();
+  for (const std::string path : {"projectClone.image", "restore.image", "backupCronJob", "overrides"})
+    plain = plain.with_path("workspace." + path, start.setting(path));
+  return pod_parts(start.workspace, start.id, start.devfile, plain).problem.empty();
+}
+
 }  // namespace
 
 Progress progress_of(const Child& child, const ChildState& state) {
@@ -91,12 +102,16 @@ Progress resolve_phase(Start& start) {
 }
 
 Progress components_phase(Start& start) {
-  start.pod = pod_parts(start.workspace, start.id, start.devfile, start.config);
-  if (!start.pod.problem.empty()) {
-    return Progress::failed(start.pod.problem, bad_request)
-        .from_outside(start.blames_imports ||
-                      pod_parts(start.workspace, start.id, start.devfile, default_config()).problem.empty());
+  for (std::string warning :
+       {add_persistent_home(start.devfile, start.config), post_start_warning(start.devfile, start.config)}) {
+    if (!warning.empty()) start.warnings.push_back(std::move(warning));
   }
+  const Restoring restoring = prepare_restore(start);
+  if (!restoring.progress.is_ready()) return restoring.progress;
+  start.pod = pod_parts(start.workspace, start.id, start.devfile, start.config, restoring.registry_secret);
+  if (!start.pod.problem.empty())
+    return Progress::failed(start.pod.problem, bad_request)
+        .from_outside(start.blames_imports || is_config_at_fault(start));
   if (std::string problem = storage_type_problem(start.workspace); !problem.empty())
     return Progress::failed(std::move(problem), bad_request).from_outside(start.blames_imports);
   const std::string problem = ask_pass_problem(start.view);

@@ -60,12 +60,14 @@ Source pod_source() {
                        .with_path("status.containerStatuses", container)
                        .with_path("status.initContainerStatuses", container),
           .refine = reduce_pod,
+          .revision = 2,
           .topics = topics_of_pod};
 }
 
 Source fatal_warning_source() {
   Source source = warning_source("devworkspaces/warnings", reduce_warning);
   source.shape = source.shape.with("count", true).with_path("series.count", true);
+  source.revision = 2;
   return source;
 }
 

@@ -5,6 +5,7 @@
 #include "actors/claim/claim.hpp"
 #include "actors/common/restart_policy.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
+#include "actors/devworkspace/cleanup_on_stop.hpp"
 #include "actors/devworkspace/devworkspace.hpp"
 #include "actors/devworkspace/imports.hpp"
 #include "actors/devworkspace/sources.hpp"
@@ -17,6 +18,7 @@
 #include "actors/operator_config/openshift.hpp"
 #include "actors/operator_config/operator_config.hpp"
 #include "actors/operator_config/settings.hpp"
+#include "actors/registry_auth/registry_auth.hpp"
 #include "actors/shared_account/shared_account.hpp"
 
 namespace reckon {
@@ -32,6 +34,7 @@ std::vector<const Source*> sources_for(const Json& /*settings*/) {
                                  &own.service_accounts,
                                  &own.deployments,
                                  &own.jobs,
+                                 &owned_secret_source(),
                                  &claim_source(),
                                  &ask_pass_source(),
                                  &template_source(),
@@ -39,17 +42,19 @@ std::vector<const Source*> sources_for(const Json& /*settings*/) {
                                  &namespace_source(),
                                  &namespaced_config_source()};
   for (const std::vector<const Source*>& more :
-       {routing_sources(), openshift_sources(), access_sources(), all_automount_sources(), registration_sources()})
+       {routing_sources(), openshift_sources(), access_sources(), all_automount_sources(), registration_sources(),
+        registry_auth_sources()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }
 
 System make_system() {
-  System system{.name = "devworkspace",
-                .settings = operator_settings(),
-                .kinds = {&devworkspace_actor(), &routing_actor(), &operator_config_actor(), &access_actor(),
-                          &ask_pass_actor(), &git_actor(), &shared_account_actor(), &download_actor(), &claim_actor()},
-                .sources = sources_for};
+  System system{
+      .name = "devworkspace",
+      .settings = operator_settings(),
+      .kinds = {&devworkspace_actor(), &routing_actor(), &operator_config_actor(), &access_actor(), &ask_pass_actor(),
+                &git_actor(), &shared_account_actor(), &download_actor(), &registry_auth_actor(), &claim_actor()},
+      .sources = sources_for};
   system.settings.push_back(restart_policy_setting());
   system.settings.push_back(link_local_setting());
   return system;

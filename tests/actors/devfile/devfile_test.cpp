@@ -214,11 +214,8 @@ TEST_CASE("A small devfile cannot ask for a huge pod") {
 
 TEST_CASE("A feature that is not built is refused by name") {
   const auto [path, value, name] = GENERATE(table<const char*, const char*, const char*>({
-      {"spec.template.attributes", R"({"pod-overrides": {"spec": {}}})", "attribute pod-overrides"},
       {"spec.template.attributes", R"({"controller.devfile.io/scc": "anyuid"})", "controller.devfile.io/scc"},
       {"spec.template.components", R"([{"name": "b", "kubernetes": {}}])", R"(the kubernetes component "b")"},
-      {"spec.template.components", R"([{"name": "a", "attributes": {"container-overrides": {"tty": true}}}])",
-       R"(container-overrides of "a")"},
       {"metadata.annotations", R"({"controller.devfile.io/restricted-access": "true"})", "restricted-access"},
   }));
   CHECK_THAT(resolve(Json().with_path(path, parse_json(value)), config_of()).problem, Contains(name));
@@ -226,7 +223,6 @@ TEST_CASE("A feature that is not built is refused by name") {
 
 TEST_CASE("A config field that is not built is refused only where it would act") {
   const Json plain = workspace_of(devfile_of("{}"));
-  CHECK_THAT(resolve(plain, config_of(R"({"cleanupOnStop": true})")).problem, Contains("workspace.cleanupOnStop"));
   const Json idle = config_of(R"({"cleanupOnStop": false, "initContainers": [], "backupCronJob": {"schedule": "@daily"},
                                   "defaultTemplate": {"components": [{"name": "a"}]}})");
   CHECK(resolve(plain, idle).problem.empty());

@@ -320,7 +320,7 @@ TEST_CASE("a running workspace outlasts the loss of the global config") {
 TEST_CASE("a flaw in the config or the namespace leaves a running pod alone, and fails the next start") {
   const auto [config, cause] = GENERATE(table<Json, std::string>({
       {R"({"progressTimeout": "5min"})"_json, "5min"},
-      {R"({"cleanupOnStop": true})"_json, "cleanupOnStop"},
+      {R"({"initContainers": [{"name": "extra", "args": "all"}]})"_json, "args must be a list"},
       {R"({"pvcName": "a/b"})"_json, "a/b"},
       {"{}"_json, "Secret extra"},
   }));
