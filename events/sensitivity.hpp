@@ -1,8 +1,10 @@
-// The one exception to "no Secret value is journaled": a Tinkerbell reference can hand a Secret to a template, which
-// puts its values into a Workflow's status. The records that may hold such values have `sensitive` in their note.
+// The exceptions to "no Secret value is journaled": a Tinkerbell reference can hand a Secret to a template, which
+// puts its values into a Workflow's status; and a devfile can spell one out, in an object that is no Secret. The
+// records that may hold such values have `sensitive` in their note.
 //
 // Those are the outcome that brought the Secret, the observations and answers of an object that has the annotation
-// below, and every decision that saw one of these. The checkpoint's `object` entries are whole records, marks included.
+// below, whatever holds such a devfile, and every decision that saw one of these. The checkpoint's `object` entries are
+// whole records, marks included.
 #pragma once
 
 #include <string_view>
@@ -21,6 +23,7 @@ Fact censored(const Fact& fact);
 
 // For those who make records.
 bool holds_secrets(const Json& object);  // It is a Secret with its `kind`, as only a lookup gives, or is annotated.
+bool needs_mark(const Json& body);       // That, or it has a devfile with an inlined Secret, as values or as text.
 Json marked_if(bool sensitive, const Json& note);
 
 }  // namespace reckon

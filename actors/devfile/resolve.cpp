@@ -8,7 +8,6 @@
 #include "actors/devfile/flatten/contributions.hpp"
 #include "actors/devfile/flatten/flaw.hpp"
 #include "actors/devfile/flatten/variables.hpp"
-#include "actors/devfile/unbuilt.hpp"
 #include "events/object.hpp"
 
 namespace reckon::devworkspace {
@@ -91,10 +90,6 @@ Resolved resolve(const Json& workspace, const Json& config, const Imports& impor
   } catch (const DevfileFlaw& flaw) {
     return {.problem = abridged(flaw.what())};
   }
-  const bool is_plain = resolved.devfile == workspace.get("spec.template");
-  const Names unbuilt =
-      unbuilt_features(is_plain ? workspace : workspace.with_path("spec.template", resolved.devfile), config);
-  if (!unbuilt.empty()) return {.problem = fmt::format("This version of reckon does not support {}", listed(unbuilt))};
   WithoutEffect idle = fields_without_effect(resolved.devfile);
   if (default_template(workspace, config)) add_replaced_fields(workspace.get("spec.template"), idle.noticed);
   if (!idle.warned.empty()) resolved.warnings.push_back(no_effect(idle.warned));

@@ -18,6 +18,7 @@
 #include "actors/devworkspace/status.hpp"
 #include "actors/devworkspace_access/access.hpp"
 #include "actors/devworkspace_admission/clearance.hpp"
+#include "actors/devworkspace_objects/objects.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
 #include "actors/operator_config/namespace_overrides.hpp"
 #include "events/object.hpp"
@@ -38,7 +39,7 @@ struct Phase {
   Progress (*run)(Start& start);
   bool is_optional = false;  // With nothing to say, it sets no condition.
 };
-constexpr std::array<Phase, 13> phases{{{"", restriction_phase},
+constexpr std::array<Phase, 14> phases{{{"", restriction_phase},
                                         {"DevWorkspaceResolved", resolve_phase},
                                         {"", clearance_phase},
                                         {"", ssh_agent_phase},
@@ -49,6 +50,7 @@ constexpr std::array<Phase, 13> phases{{{"", restriction_phase},
                                         {"", metadata_phase},
                                         {"ServiceAccountReady", service_account_phase},
                                         {"PullSecretsReady", pull_secrets_phase, true},
+                                        {"KubernetesComponentsProvisioned", objects_phase, true},
                                         {"DeploymentReady", deployment_phase},
                                         {"Ready", health_phase}}};
 

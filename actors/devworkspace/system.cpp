@@ -10,6 +10,7 @@
 #include "actors/devworkspace/imports.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace_access/access.hpp"
+#include "actors/devworkspace_admission/hooks.hpp"
 #include "actors/devworkspace_admission/registration.hpp"
 #include "actors/devworkspace_routing/routing.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
@@ -54,7 +55,8 @@ System make_system() {
       .settings = operator_settings(),
       .kinds = {&devworkspace_actor(), &routing_actor(), &operator_config_actor(), &access_actor(), &ask_pass_actor(),
                 &git_actor(), &shared_account_actor(), &download_actor(), &registry_auth_actor(), &claim_actor()},
-      .sources = sources_for};
+      .sources = sources_for,
+      .hooks = {&mutating_hook(), &validating_hook()}};
   system.settings.push_back(restart_policy_setting());
   system.settings.push_back(link_local_setting());
   return system;

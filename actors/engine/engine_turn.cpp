@@ -108,8 +108,12 @@ void Engine::send_messages(Actor& actor, const Members& messages, Seq cause) {
 }
 
 void Engine::send_message(Actor& actor, const std::string& topic, Place before, const Json& value, Seq cause) {
-  const Fact message = ledger_.append(
-      {.type = RecordType::message, .object = actor.key, .topic = topic, .causes = {cause}, .body = value});
+  const Fact message = ledger_.append({.type = RecordType::message,
+                                       .object = actor.key,
+                                       .topic = topic,
+                                       .causes = {cause},
+                                       .body = value,
+                                       .note = marked_if(needs_mark(value), {})});
   const Place after = value ? shelf_.put(message) : Place();
   if (before) std::erase(actor.messages, before);
   if (after) actor.messages.push_back(after);
@@ -194,7 +198,7 @@ void Engine::on_outcome(Actor& actor, const Effect& effect, Seq decision, Outcom
                                       .topic = effect.slot,
                                       .causes = {decision},
                                       .body = encode(outcome),
-                                      .note = marked_if(holds_secrets(outcome.result), note)});
+                                      .note = marked_if(needs_mark(outcome.result), note)});
   actor.outcomes.push_back(shelf_.put(record));
   if (answer) actor.outcomes.push_back(answer);
   wake(actor, record->seq, Urgency::backlog);

@@ -127,8 +127,8 @@ void Feed::erase(const Key& key) {
 }
 
 Fact Feed::journal(RecordType type, Sighting sighting, Seq cause) {
-  const Json note = marked_if(holds_secrets(sighting.body),
-                              Json::object({{"version", sighting.version}, {"writer", sighting.writer}}));
+  const Json note =
+      marked_if(needs_mark(sighting.body), Json::object({{"version", sighting.version}, {"writer", sighting.writer}}));
   return ledger_.append({.type = type,
                          .object = std::move(sighting.key),
                          .topic = std::string(source_.id),

@@ -4,6 +4,7 @@
 
 #include "actors/engine/shadow.hpp"
 #include "actors/engine/step.hpp"
+#include "events/inquiry.hpp"
 #include "events/merge_patch.hpp"
 
 namespace reckon {
@@ -153,7 +154,8 @@ void EngineRig::pump() {
 }
 
 void EngineRig::answer(const Request& request) {
-  if (request.effect.source.empty()) return request.done(request.reply.outcome, std::nullopt);  // A lookup.
+  if (request.effect.source.empty() || is_inquiry(request.effect) || is_unwatched(request.effect))
+    return request.done(request.reply.outcome, std::nullopt);
   const auto is_its = [&](const Watch& watch) { return watch.feed->source().id == request.effect.source; };
   const auto watch = std::find_if(watches_.begin(), watches_.end(), is_its);
   if (watch == watches_.end()) throw std::logic_error("no system has the source " + request.effect.source);

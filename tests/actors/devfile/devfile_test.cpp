@@ -212,22 +212,6 @@ TEST_CASE("A small devfile cannot ask for a huge pod") {
              Contains("past 1024 KiB"));
 }
 
-TEST_CASE("A feature that is not built is refused by name") {
-  const auto [path, value, name] = GENERATE(table<const char*, const char*, const char*>({
-      {"spec.template.attributes", R"({"controller.devfile.io/scc": "anyuid"})", "controller.devfile.io/scc"},
-      {"spec.template.components", R"([{"name": "b", "kubernetes": {}}])", R"(the kubernetes component "b")"},
-      {"metadata.annotations", R"({"controller.devfile.io/restricted-access": "true"})", "restricted-access"},
-  }));
-  CHECK_THAT(resolve(Json().with_path(path, parse_json(value)), config_of()).problem, Contains(name));
-}
-
-TEST_CASE("A config field that is not built is refused only where it would act") {
-  const Json plain = workspace_of(devfile_of("{}"));
-  const Json idle = config_of(R"({"cleanupOnStop": false, "initContainers": [], "backupCronJob": {"schedule": "@daily"},
-                                  "defaultTemplate": {"components": [{"name": "a"}]}})");
-  CHECK(resolve(plain, idle).problem.empty());
-}
-
 TEST_CASE("What has no effect is a warning, and the devfile stays as it is") {
   const auto [text, warning] = GENERATE(table<const char*, const char*>({
       {R"({"events": {"postStop": ["c"]}})", "events.postStop"},
