@@ -51,12 +51,16 @@ void LiveProber::probe(const Effect& effect, std::function<void(Outcome)> done) 
 }
 
 void LiveProber::start_queued() {
-  while (!queued_.empty() && probes_.size() - queued_.size() < concurrency_) {
-    const ProbeId id = queued_.extract(queued_.begin()).value();
+  for (auto next = queued_.begin(); next != queued_.end() && probes_.size() - queued_.size() < concurrency_;) {
+    const ProbeId id = *next++;
     const Effect& effect = probes_.at(id).effect;
+    const Json rules = effect.body["download"];
+    if (rules && 2 * downloading_.size() >= concurrency_) continue;
+    queued_.erase(id);
     if (effect.verb == Verb::exec) {
       exec(id, true);
-    } else if (const Json rules = effect.body["download"]) {
+    } else if (rules) {
+      downloading_.insert(id);
       download(id, effect.body["url"].string(), rules["maxRedirects"].integer());
     } else {
       fetch(id, effect.body["url"].string(), max_redirects);
@@ -115,6 +119,7 @@ void LiveProber::exec(ProbeId id, bool may_retry) {
 void LiveProber::finish(ProbeId id, Outcome outcome) {
   const Probe probe = std::move(probes_.extract(id).mapped());
   queued_.erase(id);
+  downloading_.erase(id);
   loop_.cancel(probe.deadline);
   client_.cancel(probe.fetch);
   if (!queued_.empty()) next_start_.start(0s, [this] { start_queued(); });

@@ -10,7 +10,7 @@
 namespace reckon {
 
 // Runs probes on the loop, on connections apart from the Api's. Those beyond `concurrency` wait their turn, and their
-// timeouts run meanwhile.
+// timeouts run meanwhile. Downloads get only half of the turns, since users choose their servers.
 class LiveProber final : public Prober {
  public:
   LiveProber(EventLoop& loop, Credentials& credentials, Telemetry& telemetry, std::size_t concurrency = 128);
@@ -42,6 +42,7 @@ class LiveProber final : public Prober {
   HttpClient client_;
   std::map<ProbeId, Probe> probes_;
   std::set<ProbeId> queued_;
+  std::set<ProbeId> downloading_;
   ScopedTimer next_start_;
   ProbeId last_id_ = 0;
 };

@@ -12,17 +12,22 @@ namespace {
 constexpr Duration longest_wait_to_crash = 1s;
 constexpr std::size_t bytes_at_hand = 24 << 10;  // So few that even a small cluster has its facts compressed.
 
-// Every address answers, with nothing.
+constexpr std::string_view downloaded_devfile = R"({"schemaVersion": "2.2.0", "components": [{"name": "editor",
+    "attributes": {"controller.devfile.io/container-contribution": true},
+    "container": {"image": "editor:1", "memoryLimit": "1Gi"}}]})";
+
+// Every address answers: a download with a devfile, and a probe with nothing.
 class AgreeableProber final : public Prober {
  public:
   AgreeableProber(Stage& stage, Loop& loop) : stage_(stage), loop_(loop) {}
 
   void probe(const Effect& effect, std::function<void(Outcome)> done) override {
     const std::int64_t now = unix_millis(loop_.now());
+    const std::string_view output = effect.body["download"] ? downloaded_devfile : "";
     const Outcome outcome{.verb = effect.verb,
                           .target = effect.target,
                           .code = 200,
-                          .result = Json::object({{"startedMs", now}, {"endedMs", now}, {"output", ""}})};
+                          .result = Json::object({{"startedMs", now}, {"endedMs", now}, {"output", output}})};
     loop_.after(stage_.latency(), [outcome, done = std::move(done)] { done(outcome); });
   }
 

@@ -152,7 +152,7 @@ TEST_CASE("Imports are limited in depth, number and size") {
 TEST_CASE("A registry's devfile is under its /devfiles") {
   const auto [import, url] = GENERATE(table<std::string, std::string>({
       {"{id: go, registryUrl: 'https://r.test'}", "https://r.test/devfiles/go"},
-      {"{id: /a b/c?, registryUrl: 'https://r.test/v2/?k=1#f'}", "https://r.test/v2/devfiles/a%20b/c%3F?k=1"},
+      {"{id: '/a b/c?', registryUrl: 'https://r.test/v2/?k=1#f'}", "https://r.test/v2/devfiles/a%20b/c%3F?k=1"},
       {"{uri: 'HTTP://r.test/a b|c#f'}", "HTTP://r.test/a%20b%7Cc"},
   }));
   CHECK(reference_of(yaml(import), "team").url == url);

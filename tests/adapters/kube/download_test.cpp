@@ -19,7 +19,7 @@ struct Downloads : Surroundings {
   }
 
   ClosedPort api;
-  LiveNetwork network{{.server = api.url(), .token = "secret"}};
+  LiveNetwork network{ClusterConfig{.server = api.url(), .token = "secret"}};
   Json rules = R"({"maxBytes": 100, "maxRedirects": 2})"_json;
 };
 
@@ -124,6 +124,15 @@ TEST_CASE_METHOD(Downloads,
     set("SSL_CERT_DIR", path("missing") + ":" + path(""));
   }
   CHECK(get(server.url()).code == 200);
+}
+
+TEST_CASE_METHOD(Downloads, "slow downloads leave room for other probes") {
+  const ScriptedServer slow([](const Exchange& exchange) { exchange.stall(); });
+  const ScriptedServer editor(say_hello);
+  const Json body = Json::object({{"url", slow.url()}, {"timeoutMs", 600'000}, {"download", rules}});
+  for (int count = 0; count < 3; ++count)
+    network.prober.probe({.verb = Verb::fetch, .body = body}, [](const Outcome& /*outcome*/) {});
+  CHECK(network.probe({.verb = Verb::fetch, .body = Json::object({{"url", editor.url()}})}).code == 200);
 }
 
 TEST_CASE_METHOD(Downloads, "a download takes the config's proxy, or else the environment's") {
