@@ -28,6 +28,7 @@ constexpr std::string_view kept_annotation = "reckon/downloads";
 constexpr std::size_t max_kept_bytes = std::size_t{96} * 1024;
 
 constexpr std::string_view rendered_key = "importedFor";  // In the memo: the generation that last reached the pod.
+constexpr std::string_view inherited_key = "inherited";   // In the memo: see `inherited_wish`.
 constexpr std::string_view need_key = "downloadsSince";   // In the memo: {generation, time}.
 
 bool may_import(const Json& workspace) {
@@ -133,6 +134,15 @@ class Gatherer {
   Json need_;
 };
 
+// Upstream overlooks most changes to imports, so a pod of its making may be behind them, and must not restart for that.
+// While such a pod runs, this is the digest of what we first wanted for it; later changes are news, and apply as usual.
+Json inherited_wish(const Start& start, const Child& deployment) {
+  const Fact live = start.view.observed(workspace_sources().deployments, start.view.key.ns(), start.id);
+  if (!live || Stamp(live->body).wanted() || live->body.get("spec.replicas") != 1) return {};
+  if (const Json first = start.plan.recall(inherited_key)) return first;
+  return published_phase(start.workspace) == "Running" ? digest(deployment.object["spec"]) : Json();
+}
+
 Json kept_text(const Start& start) {
   Members kept;
   std::size_t bytes = 0;
@@ -203,6 +213,9 @@ Progress note_storage_type(const Start& start) {
 
 void keep_imports(const Start& start, Child& deployment) {
   const bool imports = may_import(start.workspace);
+  const Json inherited = imports ? inherited_wish(start, deployment) : Json();
+  start.plan.remember(inherited_key, inherited);
+  if (inherited && inherited == digest(deployment.object["spec"])) deployment.patient = true;
   start.plan.remember(rendered_key, imports ? Json(object_generation(start.workspace)) : Json());
   if (const Json contributions = start.workspace.get("spec.contributions"); !contributions.empty())
     deployment.basis = Json::array({deployment.basis, contributions});

@@ -249,6 +249,39 @@ TEST_CASE_METHOD(Importing, "a download that is too large to keep never restarts
   CHECK(deployment() == before);
 }
 
+TEST_CASE_METHOD(Importing, "a take-over restarts no pod that is behind its imports, and later changes apply") {
+  start_by_url();
+  rig.stop();
+  cluster.patch(key("Deployment", "ada"), R"({"metadata": {"annotations": null}})"_json);
+  rig.journal = {};
+  rig.start();
+  const std::string release = GENERATE("v1", "v2");
+  CHECK(serve(editor(release)) == 1);
+  CHECK(image() == "v1");
+  CHECK(phase("ada") == "Running");
+  CHECK(condition("ada", "DevWorkspaceWarning").is_null() == (release == "v1"));
+  configure(R"({"imagePullPolicy": "Never"})"_json);
+  CHECK(serve(editor("v3")) == 0);
+  CHECK(image() == release);
+  CHECK_THAT(deployment().dump(), Contains("Never"));
+}
+
+TEST_CASE_METHOD(Importing, "templates are followed to the greatest depth, and no further") {
+  const int depth = GENERATE(8, 30);
+  const auto naming = [](int level) {
+    const Json plugin = Json::object({{"name", "p"}}).with_path("plugin.kubernetes.name", "t" + std::to_string(level));
+    return Json::object({{"components", Json::array({plugin})}});
+  };
+  for (int level = 1; level <= depth; ++level) {
+    cluster.put(key("DevWorkspaceTemplate", "t" + std::to_string(level)),
+                Json::object({{"spec", level < depth ? naming(level + 1) : editor("v1")}}));
+  }
+  add("ada", Json().with_path("spec.template", naming(1)));
+  rig.start();
+  run();
+  CHECK(phase("ada") == (depth == 8 ? "Running" : "Failed"));
+}
+
 TEST_CASE_METHOD(Importing, "a start fails when its download does, after three tries if that may pass") {
   const auto [outcome, tries, cause] = GENERATE(table<Outcome, std::size_t, std::string>({
       {{.code = 404}, 1, "404"},
