@@ -267,7 +267,7 @@ class Convergence {
 
   // Only the child's own labels are still kept up, since the watch depends on them.
   void defer(const Fact& fact, const Json& target) {
-    state_.deferred = true;
+    state_.deferred = target.with("metadata", {}) != fact->body.with("metadata", {});
     slot_.note("sent", {});  // The answer to this patch will not show what we want.
     const Json patch = merge_patch_between(fact->body, fact->body.with("metadata", target["metadata"]));
     if (patch.empty()) return rest();

@@ -61,8 +61,11 @@ class DevWorkspacesWorkload final : public Workload {
     const Json storage = random.pick({"per-user", "per-user", "per-user", "per-workspace", "ephemeral"});
     const Json devfile = Json::object(
         {{"attributes", Json::object({{storage_attribute, storage}})}, {"components", components(random)}});
-    const Json spec = Json::object(
-        {{"started", !random.one_in(6)}, {"routingClass", random.pick({"basic", "cluster"})}, {"template", devfile}});
+    const Json editor = Json::object({{"name", "editor"}, {"uri", "https://registry.example.com/editor"}});
+    const Json spec = Json::object({{"started", !random.one_in(6)},
+                                    {"routingClass", random.pick({"basic", "cluster"})},
+                                    {"template", devfile},
+                                    {"contributions", random.one_in(3) ? Json::array({editor}) : Json()}});
     const std::string made = sim::create(server_, subject(), name, Json::object({{"spec", spec}}));
     return made.empty() ? made : fmt::format("{} with {} storage", made, storage.str());
   }

@@ -7,8 +7,10 @@ namespace reckon::sim {
 namespace {
 
 Json content_of(const Json& child) {
-  const Json annotations =
-      child.get("metadata.annotations").with(stamp_annotation, {}).with("deployment.kubernetes.io/revision", {});
+  const Json annotations = child.get("metadata.annotations")
+                               .with(stamp_annotation, {})
+                               .with("reckon/downloads", {})
+                               .with("deployment.kubernetes.io/revision", {});
   const Json metadata = Json::object({{"labels", child.get("metadata.labels")},
                                       {"annotations", annotations.unless_empty()},
                                       {"terminating", is_terminating(child)}});
