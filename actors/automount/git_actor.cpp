@@ -19,6 +19,7 @@ constexpr std::string_view actor_name = "GitConfiguration";
 constexpr std::string_view use_counter = "use ";
 constexpr std::string_view wait_counter = "wait ";
 constexpr std::string_view hold_counter = "hold";
+constexpr std::string_view warning_start = "Its git configuration ";
 
 Key git_key(const View& view) { return {actor_name, view.key.ns(), "shared"}; }
 
@@ -77,10 +78,11 @@ void keep(const View& view, Plan& plan, const Items& used) {
 }
 
 void decide(const View& view, Plan& plan) {
-  plan.answer(Json::object());
+  plan.answer(view.all_declared() ? Json::object() : Json::object({{"undecided", true}}));
   const auto generated = generated_objects(view);
   // It is its own user, so that it is still there to remove credentials that are revoked after all workspaces stop.
   if (!generated.empty()) plan.use(view.key, Json::object({{"exists", 1}}));
+  if (!view.all_declared()) return plan.because("not every workspace has said whether it uses git");
 
   const std::vector<std::string> users = declared(view, use_counter);
   const Items sources = labelled_objects(view);
@@ -92,7 +94,6 @@ void decide(const View& view, Plan& plan) {
   const Items used = check_git_sources(wanted).usable;
   tell_differences(view, plan, sources, used);
 
-  if (!view.all_declared()) return plan.because("not every workspace has said whether it uses git");
   if (!wanted.empty() || view.tally()[hold_counter]) return keep(view, plan, used);
   if (users.empty() && !sources.empty()) return plan.because("no started workspace uses the git configuration");
   plan.because("nothing is left to configure git with");
@@ -131,8 +132,16 @@ GitReport git_report(const View& view) {
   GitReport report{.ready = view.told(ready_topic(view, view.key.name())).boolean(),
                    .problem = answer["problem"].string(),
                    .refused = answer["refused"].boolean()};
+  if (!report.problem.empty())
+    report.warnings.push_back(fmt::format("{}is out of date. {}", warning_start, report.problem));
   if (const Json differences = view.told(warning_topic(view, view.key.name())))
-    report.warning = fmt::format("It shares its namespace's git configuration, which comes {}", differences.str());
+    report.warnings.push_back(
+        fmt::format("{}is the whole namespace's, and comes {}", warning_start, differences.str()));
+  // Just after a restart nothing is known yet, and the status must not change and change back.
+  const Json published = answer["undecided"] ? view.object().get("status.conditions") : Json();
+  for (const Json& condition : published.items()) {
+    if (condition["message"].str().starts_with(warning_start)) report.warnings.push_back(condition["message"].string());
+  }
   return report;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "actors/common/system.hpp"
 
@@ -25,7 +26,7 @@ struct GitReport {
   bool ready = false;   // For one that waits.
   std::string problem;  // Why they cannot be made right.
   bool refused = false;
-  std::string warning;  // How they differ from what is meant for this workspace.
+  std::vector<std::string> warnings;  // The problem, and how they differ from what is meant for this workspace.
 };
 GitReport git_report(const View& view);
 

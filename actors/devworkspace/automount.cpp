@@ -114,8 +114,7 @@ Progress await_git(Start& start, const LivePod& pod) {
   const GitUse use = git_use(start.view, pod);
   use_git(start.view, start.plan, use);
   const GitReport report = git_report(start.view);
-  if (!report.warning.empty()) start.warnings.push_back(report.warning);
-  if (!use.waits && !report.problem.empty()) start.warnings.push_back(report.problem);
+  start.warnings.insert(start.warnings.end(), report.warnings.begin(), report.warnings.end());
   if (!use.waits || report.ready) return Progress::ready();
   if (report.refused) return Progress::failed(report.problem, bad_request).from_outside();
   return Progress::waiting(report.problem.empty() ? "Waiting for the git configuration" : report.problem);
