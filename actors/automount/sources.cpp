@@ -40,7 +40,7 @@ Json with_files(const Json& reduced, const Json& object) {
     }
   }
   std::sort(keys.begin(), keys.end(), [](const Json& a, const Json& b) { return a.str() < b.str(); });
-  const Json mounted = reduced.with(
+  Json mounted = reduced.with(
       "mount", Json::object({{"as", as}, {"path", path}, {"mode", mode}, {"keys", Json(keys).unless_empty()}}));
   const Json gitconfig = object.get("data.gitconfig");
   if (!gitconfig || as != "subpath" || joined_path(path.str(), "gitconfig") != gitconfig_path) return mounted;
