@@ -10,6 +10,7 @@
 #include "actors/automount/sources.hpp"
 #include "actors/common/restart_policy.hpp"
 #include "actors/common/validation.hpp"
+#include "actors/devfile/home.hpp"
 #include "actors/devfile/ssh_agent.hpp"
 #include "actors/devfile/tokens.hpp"
 #include "actors/devworkspace/sources.hpp"
@@ -101,7 +102,7 @@ void add_to_pod(Start& start, const Additions& additions) {
   PodParts& pod = start.pod;
   pod.volumes.insert(pod.volumes.end(), additions.volumes.begin(), additions.volumes.end());
   // What is mounted in the home would be in the way of the links that this container makes there.
-  const Json spared = start.setting("persistUserHome.enabled").boolean() ? Json("init-persistent-home") : Json();
+  const Json spared = start.setting("persistUserHome.enabled").boolean() ? Json(home_init_name) : Json();
   for (Items* containers : {&pod.containers, &pod.init_containers}) {
     for (Json& container : *containers) {
       if (containers == &pod.init_containers && container["name"] == spared) continue;
