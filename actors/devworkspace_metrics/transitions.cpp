@@ -23,15 +23,17 @@ std::string reason_of(const Json& failure) {
   return is_known ? reason.string() : "Unknown";
 }
 
-Duration startup_time(const Json& conditions, Instant now) {
-  const auto time_of = [&](std::string_view type) {
-    return parse_time(conditions.find("type", type)["lastTransitionTime"].str()).value_or(now);
-  };
-  return std::max<Duration>(time_of("Ready") - time_of("Started"), 0s);
+// With this annotation it has run since its last start, and is at most recovering.
+bool has_run(const Json& workspace) { return !annotation(workspace, "controller.devfile.io/started-at").is_null(); }
+
+// The condition is as late as the first status was held back, but is all that a restart leaves.
+Duration startup_time(const Json& conditions, Instant began, Instant now) {
+  return now -
+         std::min(began, parse_time(conditions.find("type", "Started")["lastTransitionTime"].str()).value_or(now));
 }
 
 // A start may go straight to Running or Failing, and is a start all the same.
-std::vector<Transition> transitions_in(const View& view, const Json& status_patch) {
+std::vector<Transition> transitions_in(const View& view, const Json& status_patch, Instant began) {
   const Json workspace = view.object();
   const Json phase = status_patch["phase"];
   const Json conditions = status_patch["conditions"].or_else(workspace.get("status.conditions"));
@@ -40,12 +42,11 @@ std::vector<Transition> transitions_in(const View& view, const Json& status_patc
   std::vector<Transition> found;
   if (const Json failure = conditions.find("type", "FailedStart"); failure && phase == "Failed")
     found.push_back({Kind::failed, source, reason_of(failure)});
-  // With this annotation it has run since its last start, and is only recovering.
-  if (annotation(workspace, "controller.devfile.io/started-at")) return found;
+  if (has_run(workspace)) return found;
   if (is_under_way(phase) && !is_under_way(workspace.get("status.phase")))
     found.push_back({Kind::started, source, routing_class(view)});
   if (phase == "Running")
-    found.push_back({Kind::running, source, routing_class(view), startup_time(conditions, view.now)});
+    found.push_back({Kind::running, source, routing_class(view), startup_time(conditions, began, view.now)});
   return found;
 }
 
@@ -54,13 +55,22 @@ std::vector<Transition> transitions_in(const View& view, const Json& status_patc
 std::vector<Transition> Transitions::follow(const View& view, const Decision& decision) {
   if (view.key.kind() != devworkspace_actor().name) return {};
   std::vector<Transition> confirmed = settle(view);
+  const Instant began = beginning(view);
   for (const Effect& effect : decision.effects) {
     const Json status = effect.verb == Verb::patch_status ? effect.body["status"] : Json();
     if (!status["phase"]) continue;
     unconfirmed_.insert_or_assign(view.key,
-                                  Write{effect.slot, status["phase"].detached(), transitions_in(view, status)});
+                                  Write{effect.slot, status["phase"].detached(), transitions_in(view, status, began)});
   }
   return confirmed;
+}
+
+Instant Transitions::beginning(const View& view) {
+  const Json workspace = view.object();
+  if (workspace.get("spec.started").boolean() && !has_run(workspace))
+    return beginnings_.try_emplace(view.key, view.now).first->second;
+  beginnings_.erase(view.key);
+  return view.now;
 }
 
 // A write that got no answer is judged by the workspace, as it is next seen.

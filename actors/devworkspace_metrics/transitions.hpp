@@ -37,9 +37,11 @@ class Transitions {
     std::vector<Transition> transitions;
   };
 
+  Instant beginning(const View& view);
   std::vector<Transition> settle(const View& view);
 
   std::map<Key, Write> unconfirmed_;
+  std::map<Key, Instant> beginnings_;  // Of the starts that are under way.
 };
 
 }  // namespace reckon::devworkspace

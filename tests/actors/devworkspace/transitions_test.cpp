@@ -41,7 +41,7 @@ TEST_CASE("a start counts once, whatever becomes of its writes, its pod and the 
   REQUIRE(counted.size() == 2);
   CHECK(counted[0] == Transition{Kind::started, "che", "basic"});
   CHECK(counted[1].kind == Kind::running);
-  CHECK((counted[1].startup >= 27s && counted[1].startup <= 32s));
+  CHECK((counted[1].startup >= 30s && counted[1].startup <= 32s));
 }
 
 TEST_CASE("each failed start counts as a start, and as a failure with its reason") {
