@@ -53,11 +53,6 @@ std::string object_refusal(const Json& component, const AdmissionRequest& reques
   return {};
 }
 
-bool was_deployed(const Json& component, const Json& old_devfile) {
-  const Json old = old_devfile["components"].find("name", component["name"].str());
-  return is_deployed(old) && manifest_of(old)["inlined"] == manifest_of(component)["inlined"];
-}
-
 }  // namespace
 
 std::string scc_refusal(const Json& devfile, const Json& old_devfile, const AdmissionRequest& request, Lookup& lookup) {
@@ -80,7 +75,7 @@ std::string components_refusal(const Json& devfile, const Json& old_devfile, con
   for (const Json& component : devfile["components"].items()) {
     const Json manifest = manifest_of(component);
     if (!manifest["deployByDefault"].boolean() || !manifest["uri"].empty()) continue;
-    if (is_deployed(component) && was_deployed(component, old_devfile)) continue;
+    if (deploys_the_same(old_devfile, component)) continue;
     if (const std::string refusal = object_refusal(component, request, inquiries); !refusal.empty())
       return fmt::format("The component {} {}", cite(component["name"].str()), refusal);
   }

@@ -78,6 +78,12 @@ Items rights_of_operator(const UnwatchedResource& resource, std::string_view ns)
   return rights(resource, ns, {"get", "create", "patch", "delete"});
 }
 
+bool deploys_the_same(const Json& devfile, const Json& component) {
+  const Json own = devfile["components"].find("name", component["name"].str());
+  return admission::is_deployed(own) &&
+         admission::manifest_of(own)["inlined"] == admission::manifest_of(component)["inlined"];
+}
+
 std::string count_problem(const Json& devfile) {
   std::size_t count = 0;
   for (const Json& component : devfile["components"].items()) count += admission::is_deployed(component) ? 1 : 0;

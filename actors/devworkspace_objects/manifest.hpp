@@ -28,6 +28,8 @@ std::string unserved_problem(const Manifest& manifest);
 Items rights_of_user(const Manifest& manifest, const UnwatchedResource& resource, std::string_view ns);
 Items rights_of_operator(const UnwatchedResource& resource, std::string_view ns);
 
+// Whether the devfile deploys a component with this one's name and text.
+bool deploys_the_same(const Json& devfile, const Json& component);
 std::string count_problem(const Json& devfile);  // If it deploys more than `max_deployed_components`.
 
 }  // namespace reckon::devworkspace

@@ -35,7 +35,7 @@ class Keeper {
       if (!written->outcome.ok()) return after_failure(written->outcome);
       if (written->outcome.verb != Verb::remove) return settle(written->outcome.result);
     }
-    const bool was_met = notes_["wanted"] == digest(wanted_);
+    const bool was_met = notes_["checked"] && notes_["wanted"] == digest(wanted_);
     if (was_met && notes_["checked"] == occasion()) return Progress::ready();
     if (Progress found = discover(); !found.is_ready()) return found;
     if (Progress read = await_answers(start_, {request(Verb::read)}); !read.is_ready())
@@ -78,7 +78,7 @@ class Keeper {
   Progress discover() {
     if (!resource().plural.empty()) return Progress::ready();
     if (Progress answered = await_answers(start_, {manifest_.discovery}); !answered.is_ready()) return answered;
-    notes_ = Json().with("discovered", Json().with(key_.kind(), result_of(manifest_.discovery)[key_.kind()]));
+    notes_ = notes_.with("discovered", Json().with(key_.kind(), result_of(manifest_.discovery)[key_.kind()]));
     if (!resource().plural.empty()) return Progress::ready();
     return Progress::failed(
         fmt::format("The component {} {}", cite(component_["name"].str()), unserved_problem(manifest_)));
@@ -92,7 +92,7 @@ class Keeper {
   }
 
   Progress after_failure(const Outcome& outcome) {
-    notes_ = {};  // The kind may have gone, too.
+    notes_ = notes_.with("discovered", {});  // The kind may have gone, too.
     return setback(start_, outcome);
   }
 
@@ -106,7 +106,7 @@ class Keeper {
 
   // Admission has checked whoever wrote a component into the workspace itself.
   Progress permission() {
-    if (start_.workspace.get("spec.template.components").contains(component_)) return Progress::ready();
+    if (deploys_the_same(start_.workspace.get("spec.template"), component_)) return Progress::ready();
     return require_rights(start_, rights_of_user(manifest_, resource(), key_.ns()), feature(), {request(Verb::read)});
   }
 
@@ -122,7 +122,7 @@ class Keeper {
     const bool is_ours = belongs_to(live, start_.workspace, start_.id);
     const Progress waiting = Progress::waiting(fmt::format("Waiting for {} {}", key_.kind(), key_.name()));
     if (is_ours && is_terminating(live)) {
-      notes_ = notes_.with("wanted", {});
+      notes_ = notes_.with("checked", {});
       start_.plan.wake_by(start_.view.now + wait_for_deletion);
       return waiting;
     }
@@ -134,7 +134,7 @@ class Keeper {
       return Progress::failed(
           fmt::format("{} {}, of {}, exists and does not belong to it", key_.kind(), key_.name(), feature()));
     }
-    notes_ = notes_.with("wanted", {});
+    notes_ = notes_.with("checked", {});
     start_.plan.probe(!live                     ? request(Verb::create, {}, to_create())
                       : needed == Remedy::patch ? request(Verb::patch, live, patch_for(live, wanted_))
                                                 : request(Verb::remove, live));

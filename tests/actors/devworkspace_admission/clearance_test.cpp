@@ -37,6 +37,7 @@ struct Guarded {
     if (!is_unwatched(effect)) return std::nullopt;
     if (is_write(effect.verb)) writes.emplace_back(name_of(effect.verb));
     if (failure) return failure;
+    if (effect.verb == Verb::patch && std::exchange(conflicts_once, false)) return Outcome{.code = 409};
     Effect plain = effect;
     plain.source = "plain";
     FakeCluster::Reply reply = cluster.apply(plain);
@@ -77,6 +78,7 @@ struct Guarded {
   FakeCluster& cluster = rig.cluster;
   Authority authority;
   std::optional<Outcome> failure;  // Of every request about a component's object.
+  bool conflicts_once = false;
   Paths writes;
 };
 
@@ -206,9 +208,9 @@ TEST_CASE("An outage is waited out at a falling pace, and a refusal is not") {
   site.hold(flags_text);
   site.failure = Outcome{.code = GENERATE(403, 503), .message = "not now"};
   site.start();
-  CHECK_THAT(site.message(), Contains("not now"));
   site.rig.take_requests();
   site.rig.run(60s);
+  CHECK_THAT(site.message(), Contains("not now"));
   CHECK(site.rig.take_requests().size() < 8);
   const bool is_refusal = std::exchange(site.failure, std::nullopt).value_or(Outcome()).code == 403;
   site.rig.run(31s);
@@ -223,7 +225,8 @@ TEST_CASE("Only records that are marked hold an inlined Secret's values, and non
   CHECK(site.cluster.get(secret)["data"]["word"] == base64_encode("swordfish"));
   site.cluster.patch(secret, Json().with_path("data.word", base64_encode("from the cluster")));
   site.edit("ada", yaml("metadata: {labels: {look: again}}"));
-  CHECK(site.run() == Paths{"create", "patch"});
+  site.conflicts_once = true;
+  CHECK(site.run() == Paths{"create", "patch", "patch"});
   CHECK(site.cluster.get(secret)["data"]["word"] == base64_encode("swordfish"));
 
   for (const RecordType type :
@@ -260,6 +263,27 @@ TEST_CASE("What admission did not see is made only if all its authors may make i
   CHECK(site.phase() == (culprit == "nobody" ? "Running" : "Failed"));
   CHECK(site.cluster.get(site.flags).is_null() == (culprit != "nobody"));
   if (culprit != "nobody") CHECK_THAT(site.message(), Contains(culprit) && Contains("may not create configmaps"));
+}
+
+TEST_CASE("An SCC is granted only if admission vouches for it, and an imported one only if its author may use it") {
+  const bool is_imported = GENERATE(false, true);
+  const std::string obstacle = GENERATE("", "may not use", "not registered", "only on OpenShift");
+  CAPTURE(is_imported, obstacle);
+  Guarded site;
+  if (obstacle != "only on OpenShift") site.rig.unserved.clear();
+  if (obstacle == "not registered") site.cluster.remove(site.mutating);
+  if (obstacle == "may not use")
+    site.authority.forbidden = {R"(ada: use securitycontextconstraints.security.openshift.io "builds")"};
+  const Json asking = yaml("attributes: {controller.devfile.io/scc: builds}");
+  site.cluster.put(Key("DevWorkspaceTemplate/team/base"), Json().with("spec", asking));
+  site.edit("ada",
+            Json().with_path("spec.template", is_imported ? yaml("parent: {kubernetes: {name: base}}") : asking));
+  site.start();
+  // It is the hook that reviews one which the workspace spells out.
+  const bool is_cleared = obstacle.empty() || (obstacle == "may not use" && !is_imported);
+  CHECK(site.cluster.get(Key("RoleBinding/team/devworkspace-use-builds"))["subjects"].size() == (is_cleared ? 1 : 0));
+  CHECK((site.phase() == "Failed") == !is_cleared);
+  if (!is_cleared) CHECK_THAT(site.message(), Contains(obstacle));
 }
 
 TEST_CASE("A template that is edited later is held to the importer's rights") {
