@@ -34,6 +34,7 @@ struct Draft {
   Plan& plan;
   Json spec;
   Json status;
+  Duration hold{};  // For which that status is held back.
 
   void set(std::string_view path, const Json& value) { status = status.with_path(path, value); }
 

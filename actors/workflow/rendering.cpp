@@ -179,6 +179,12 @@ void render_with_references(Draft& draft, const Json& text, const Json& hardware
   }
 }
 
+// A Workflow is often made just after its Hardware, whose watch may be a few milliseconds behind.
+void report_missing(Draft& draft, const std::string& what) {
+  draft.hold = 1s;
+  report_failure(draft, what);
+}
+
 }  // namespace
 
 Wants wants_for_rendering(const View& view) {
@@ -198,9 +204,9 @@ void render(Draft& draft) {
   const std::string name = draft.spec["templateRef"].string();
   const Fact found = draft.view.observed(sources().templates, draft.view.key.ns(), name);
   if (!found)
-    return report_failure(draft, name.empty() ? "It has no templateRef" : "The Template " + name + " does not exist");
+    return report_missing(draft, name.empty() ? "It has no templateRef" : "The Template " + name + " does not exist");
   const Json hardware = hardware_of(draft.view);
-  if (!hardware && !draft.spec["hardwareRef"].empty()) return report_failure(draft, missing_hardware(draft.view));
+  if (!hardware && !draft.spec["hardwareRef"].empty()) return report_missing(draft, missing_hardware(draft.view));
   if (is_disabled(draft) || clear_earlier_jobs(draft))
     render_with_references(draft, found->body.get("spec.data"), hardware);
 }

@@ -119,7 +119,7 @@ void decide(const View& view, Plan& plan) {
   }
   // A decision that only waits for a read must not publish the status as it is: that would end a failed write's
   // back-off.
-  if (draft.status != workflow["status"]) plan.publish(draft.status);
+  if (draft.status != workflow["status"]) plan.publish(draft.status, draft.hold);
 }
 
 }  // namespace

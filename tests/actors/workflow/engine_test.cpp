@@ -192,6 +192,25 @@ TEST_CASE("a Workflow fails for a missing Hardware only once that has been read 
   CHECK(site.status()["state"] == (exists ? "PENDING" : "FAILED"));
 }
 
+TEST_CASE("a Hardware whose watch is a moment behind is not reported missing") {
+  Site site;
+  furnish(site.cluster);
+  site.cluster.remove(machine_key);
+  site.start();
+  site.run(500ms);
+  CHECK_FALSE(site.status());
+  SECTION("it comes") {
+    site.cluster.put(machine_key, sample_machine());
+    site.run(2s);
+    CHECK(site.take_requests().size() == 1);
+    CHECK(site.status()["state"] == "PENDING");
+  }
+  SECTION("it does not") {
+    site.run(1s);
+    CHECK_THAT(site.status().dump(), Contains("does not exist"));
+  }
+}
+
 TEST_CASE("a toggle is not repeated after another leader has done it, and undone it") {
   Site site;
   site.start();
