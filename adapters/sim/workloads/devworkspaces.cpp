@@ -1,6 +1,7 @@
 // The users of DevWorkspaces.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "actors/devworkspace/identity.hpp"
@@ -18,6 +19,8 @@ using devworkspace::wanted_id;
 
 constexpr std::string_view config_kind = "DevWorkspaceOperatorConfig";
 constexpr std::string_view config_name = "devworkspace-operator-config";
+constexpr std::string_view template_kind = "DevWorkspaceTemplate";
+constexpr std::string_view merged_credentials = "devworkspace-merged-git-credentials";
 constexpr std::string_view home = "devworkspace-controller";
 constexpr std::string_view storage_attribute = "controller.devfile.io/storage-type";
 
@@ -35,6 +38,16 @@ Json components(Random& random) {
   return Json::array({Json::object({{"name", "tools"}, {"container", container}})});
 }
 
+Json base_components(Random& random) {
+  const Json container = Json::object({{"image", random.pick({"base:1", "base:2"})}});
+  return Json::array({Json::object({{"name", "base"}, {"container", container}})});
+}
+
+Json labels_for(std::string_view purpose, std::string_view watch) {
+  return Members{{fmt::format("controller.devfile.io/{}", purpose), "true"},
+                 {fmt::format("controller.devfile.io/{}", watch), "true"}};
+}
+
 bool shares_storage(const Json& workspace) {
   return workspace.get("spec.template.attributes")[storage_attribute] == "per-user";
 }
@@ -44,13 +57,14 @@ class DevWorkspacesWorkload final : public Workload {
   using Workload::Workload;
 
   std::string_view subject() const override { return "DevWorkspace"; }
-  std::vector<std::string_view> givens() const override { return {config_kind}; }
+  std::vector<std::string_view> givens() const override { return {config_kind, template_kind, "Secret"}; }
   std::vector<std::string_view> children() const override {
     return {"ServiceAccount", "Role",    "RoleBinding", "ConfigMap",
             "Deployment",     "Service", "Ingress",     "DevWorkspaceRouting"};
   }
 
-  Json prepare(Random& /*random*/) override {
+  Json prepare(Random& random) override {
+    sim::create(server_, template_kind, "base", Json().with_path("spec.components", base_components(random)));
     sim::create(server_, "Namespace", home, {});
     sim::create(server_, config_kind, config_name, Json().with_path("config.routing.clusterHostSuffix", "example.com"),
                 home);
@@ -59,8 +73,11 @@ class DevWorkspacesWorkload final : public Workload {
 
   std::string create(Random& random, std::string_view name) override {
     const Json storage = random.pick({"per-user", "per-user", "per-user", "per-workspace", "ephemeral"});
-    const Json devfile = Json::object(
-        {{"attributes", Json::object({{storage_attribute, storage}})}, {"components", components(random)}});
+    const Json overrides = random.one_in(5) ? Json().with_path("spec.schedulerName", "other") : Json();
+    const Json devfile =
+        Json::object({{"attributes", Json::object({{storage_attribute, storage}, {"pod-overrides", overrides}})},
+                      {"parent", random.one_in(3) ? Json().with_path("kubernetes.name", "base") : Json()},
+                      {"components", components(random)}});
     const Json editor = Json::object({{"name", "editor"}, {"uri", "https://registry.example.com/editor"}});
     const Json spec = Json::object({{"started", !random.one_in(6)},
                                     {"routingClass", random.pick({"basic", "cluster"})},
@@ -73,7 +90,9 @@ class DevWorkspacesWorkload final : public Workload {
   std::vector<Action> actions() override {
     return {{6, [this](Random& random) { return edit_workspace(random); }},
             {2, [this](Random& random) { return edit_config(random); }},
-            {1, [this](Random& random) { return create_secret(random); }}};
+            {1, [this](Random& random) { return edit_template(random); }},
+            {1, [this](Random& random) { return toggle_config_map(random); }},
+            {3, [this](Random& random) { return edit_secret(random); }}};
   }
 
   void observe(const Change& change) override {
@@ -108,6 +127,7 @@ class DevWorkspacesWorkload final : public Workload {
   // No account of a running workspace is unbound. None stays bound after its workspace has gone, unless a write that
   // knew nothing of that has bound it again: the shared binding has no owner to take it away.
   void check_end() override {
+    check_git_credentials();
     std::set<std::string> bound;
     for (const Json& binding : server_.list("RoleBinding", team)) {
       if (controller_of(binding) || !object_name(binding).starts_with("devworkspace-")) continue;
@@ -142,7 +162,8 @@ class DevWorkspacesWorkload final : public Workload {
   Json claim() const { return server_.get({"PersistentVolumeClaim", team, shared_claim}); }
 
   static bool is_meddling(const Change& change) {
-    return change.manager == user_manager && change.key.kind() != config_kind;
+    return change.manager == user_manager && change.key.kind() != config_kind && change.key.kind() != template_kind &&
+           change.key.kind() != "Secret";
   }
 
   void check_claim_deletion(const Change& change, const Knowledge& knowledge) const {
@@ -150,6 +171,16 @@ class DevWorkspacesWorkload final : public Workload {
       if (!is_terminating(workspace) && shares_storage(workspace) && knowledge.could_see(workspace))
         throw Violation(rule::claims, fmt::format("{} uses {}", key_of(workspace).text(), change.key.name()));
     }
+  }
+
+  void check_git_credentials() const {
+    const Json source = server_.get({"Secret", team, "git"});
+    const Json merged = server_.get({"Secret", team, merged_credentials});
+    const auto workspaces = server_.list(subject());
+    const bool is_needed = std::any_of(workspaces.begin(), workspaces.end(),
+                                       [](const Json& one) { return one.get("status.phase") == "Running"; });
+    if (source ? is_needed && merged["data"] != source["data"] : !merged.is_null())
+      throw Violation(rule::same_end, "the merged git credentials are not those of their source");
   }
 
   // A failure stops the workspace, and the fault-free run would then start from that. So each needs a reason.
@@ -175,14 +206,31 @@ class DevWorkspacesWorkload final : public Workload {
     return patch(server_, config, "config.workspace.imagePullPolicy", random.pick({"Always", "IfNotPresent"}));
   }
 
-  // With the copy of its values that `kubectl apply` leaves in an annotation.
-  std::string create_secret(Random& random) {
-    const Json values = Json::object({{"stringData", Json::object({{"token", secret_value}})}});
+  std::string edit_template(Random& random) {
+    return patch(server_, server_.get({template_kind, team, "base"}), "spec.components", base_components(random));
+  }
+
+  std::string toggle_config_map(Random& random) {
+    if (const Json known = server_.get({"ConfigMap", team, "mounted"})) return remove(server_, known);
     const Json metadata = Json::object(
-        {{"labels", Json::object({{"controller.devfile.io/mount-to-devworkspace", "true"},
-                                  {"controller.devfile.io/watch-secret", "true"}})},
+        {{"labels", labels_for("mount-to-devworkspace", "watch-configmap")},
+         {"annotations", Json::object({{"controller.devfile.io/mount-as", random.pick({"file", "env", "subpath"})}})}});
+    return sim::create(server_, "ConfigMap", "mounted",
+                       Json::object({{"metadata", metadata}}).with_path("data.a", "1"));
+  }
+
+  // With the copy of its values that `kubectl apply` leaves in an annotation.
+  std::string edit_secret(Random& random) {
+    const std::string_view name = random.pick({"git", "git", "token"});
+    // Three bytes before it leave the value's base64 as the referee knows it.
+    const Json values =
+        Json().with_path("stringData.credentials", fmt::format("{}{}", random.pick({"v1:", "v2:"}), secret_value));
+    if (const Json known = server_.get({"Secret", team, name}))
+      return random.one_in(2) ? remove(server_, known) : patch(server_, known, values);
+    const Json metadata = Json::object(
+        {{"labels", labels_for(name == "git" ? "git-credential" : "mount-to-devworkspace", "watch-secret")},
          {"annotations", Json::object({{"kubectl.kubernetes.io/last-applied-configuration", values.dump()}})}});
-    return sim::create(server_, "Secret", any_name(random), values.with("metadata", metadata), home);
+    return sim::create(server_, "Secret", name, values.with("metadata", metadata));
   }
 
   std::map<std::string, std::string> files_;  // The uid of the claim that holds each id's files.
