@@ -9,6 +9,7 @@
 #include "actors/systems.hpp"
 #include "adapters/sim/workloads/meddling.hpp"
 #include "events/digest.hpp"
+#include "events/filling.hpp"
 #include "events/object.hpp"
 #include "events/sensitivity.hpp"
 
@@ -22,9 +23,16 @@ bool is_request_for(const Effect& effect, const ApiRequest& request, const Json&
       type->resource.path(effect.target.ns(), effect.verb == Verb::create ? "" : effect.target.name());
   if (request.path != (effect.verb == Verb::patch_status ? path + "/status" : path)) return false;
   if (effect.verb == Verb::remove) return request.method == "DELETE";
-  // The adapter adds a type to the one and a precondition to the other.
-  const auto content = [](const Json& sent) {
-    return sent.with("apiVersion", {}).with("kind", {}).with("metadata", sent["metadata"].with("resourceVersion", {}));
+  // The adapter adds a type to the one and a precondition to the other, and puts values in the place of recipes.
+  const auto content = [&](const Json& sent) {
+    Json data = sent["data"];
+    for (const auto& [key, value] : sent["data"].members()) {
+      if (is_filled(effect.source) && effect.body["data"][key].is_array()) data = data.with(key, true);
+    }
+    return sent.with("apiVersion", {})
+        .with("kind", {})
+        .with("data", data)
+        .with("metadata", sent["metadata"].with("resourceVersion", {}));
   };
   return request.method != "DELETE" && content(body) == content(effect.body);
 }
