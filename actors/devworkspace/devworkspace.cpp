@@ -18,6 +18,7 @@
 #include "actors/devworkspace_access/access.hpp"
 #include "actors/devworkspace_admission/registration.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
+#include "actors/devworkspace_upkeep/upkeep.hpp"
 #include "actors/operator_config/namespace_overrides.hpp"
 #include "events/object.hpp"
 
@@ -106,6 +107,7 @@ void decide(const View& view, Plan& plan) {
   declare_access(view, plan, bound_account(workspace, id, config.config));
 
   if (is_terminating(workspace)) return finalize(view, plan, id, config.config);
+  declare_upkeep(view, plan);
   if (awaits_chosen_id(workspace)) return take_chosen_id(view, plan, id);
   is_started(workspace) ? run(view, plan, id, config) : stop(view, plan, id, config.config);
 }

@@ -101,7 +101,9 @@ WorkspaceSources make_sources() {
                      "conditions": {"reason": true, "message": true}}})",
                                   reduce_deployment),
       .jobs = child_source("devworkspaces/jobs", {"batch/v1", "Job", "jobs"}, family,
-                           R"({"status": {"conditions": {"type": true, "status": true, "message": true}}})"),
+                           R"({
+          "spec": {"ttlSecondsAfterFinished": true},
+          "status": {"conditions": {"type": true, "status": true, "message": true, "lastTransitionTime": true}}})"),
   };
 }
 

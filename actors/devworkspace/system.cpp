@@ -14,6 +14,9 @@
 #include "actors/devworkspace_admission/registration.hpp"
 #include "actors/devworkspace_routing/routing.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
+#include "actors/devworkspace_upkeep/backup_job.hpp"
+#include "actors/devworkspace_upkeep/schedule.hpp"
+#include "actors/devworkspace_upkeep/upkeep.hpp"
 #include "actors/download/download.hpp"
 #include "actors/operator_config/namespace_overrides.hpp"
 #include "actors/operator_config/openshift.hpp"
@@ -37,6 +40,7 @@ std::vector<const Source*> sources_for(const Json& /*settings*/) {
                                  &own.jobs,
                                  &owned_secret_source(),
                                  &claim_source(),
+                                 &image_stream_source(),
                                  &ask_pass_source(),
                                  &template_source(),
                                  &operator_config_source(),
@@ -50,13 +54,13 @@ std::vector<const Source*> sources_for(const Json& /*settings*/) {
 }
 
 System make_system() {
-  System system{
-      .name = "devworkspace",
-      .settings = operator_settings(),
-      .kinds = {&devworkspace_actor(), &routing_actor(), &operator_config_actor(), &access_actor(), &ask_pass_actor(),
-                &git_actor(), &shared_account_actor(), &download_actor(), &registry_auth_actor(), &claim_actor()},
-      .sources = sources_for,
-      .hooks = {&mutating_hook(), &validating_hook()}};
+  System system{.name = "devworkspace",
+                .settings = operator_settings(),
+                .kinds = {&devworkspace_actor(), &routing_actor(), &operator_config_actor(), &access_actor(),
+                          &ask_pass_actor(), &git_actor(), &shared_account_actor(), &download_actor(),
+                          &registry_auth_actor(), &schedule_actor(), &upkeep_actor(), &claim_actor()},
+                .sources = sources_for,
+                .hooks = {&mutating_hook(), &validating_hook()}};
   system.settings.push_back(restart_policy_setting());
   system.settings.push_back(link_local_setting());
   return system;

@@ -2,14 +2,15 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: reckon-devworkspaces}
 rules:
-  - {apiGroups: [workspace.devfile.io], resources: [devworkspaces], verbs: [get, list, watch, patch]}
+  - {apiGroups: [workspace.devfile.io], resources: [devworkspaces], verbs: [get, list, watch, patch, delete]}
   - {apiGroups: [workspace.devfile.io], resources: [devworkspacetemplates], verbs: [get, list, watch]}
   - {apiGroups: [workspace.devfile.io], resources: [devworkspaces/status], verbs: [patch]}
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceroutings/status], verbs: [patch]}
   # Where owner references are policed, a child's blockOwnerDeletion needs these.
   - {apiGroups: [workspace.devfile.io], resources: [devworkspaces/finalizers], verbs: [update]}
   - {apiGroups: [controller.devfile.io], resources: [devworkspaceroutings/finalizers], verbs: [update]}
-  - {apiGroups: [controller.devfile.io], resources: [devworkspaceoperatorconfigs], verbs: [list, watch]}
+  - {apiGroups: [controller.devfile.io], resources: [devworkspaceoperatorconfigs], verbs: [get, list, watch, patch]}
+  - {apiGroups: [controller.devfile.io], resources: [devworkspaceoperatorconfigs/status], verbs: [patch]}
   - {apiGroups: [""], resources: [events, namespaces, pods], verbs: [list, watch]}
   # To tell whether its webhooks are registered.
   - apiGroups: [admissionregistration.k8s.io]
@@ -30,11 +31,12 @@ rules:
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings, roles], verbs: *all}
   # Only on OpenShift.
   - {apiGroups: [config.openshift.io], resources: [ingresses, proxies], verbs: [list, watch]}
+  - {apiGroups: [image.openshift.io], resources: [imagestreams], verbs: [get, list, watch, create, patch]}
   - {apiGroups: [route.openshift.io], resources: [routes], verbs: *all}
   - {apiGroups: [route.openshift.io], resources: [routes/custom-host], verbs: [create, update]}
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
-    resourceNames: ["system:image-puller"]
+    resourceNames: ["system:image-builder", "system:image-puller"]
     verbs: [bind]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
