@@ -26,6 +26,12 @@ TEST_CASE("an allowed request may carry warnings, each on one line") {
   CHECK(response_to(R"({"warn":"a\nb"})"_json)["warnings"] == Json::array({"a b by me on CREATE"}));
 }
 
+TEST_CASE("a patch travels as base64, and never with a refusal") {
+  CHECK(response_to(R"({"patch":[{}]})"_json) ==
+        R"({"allowed":true,"status":{"code":200},"patchType":"JSONPatch","patch":"W3t9XQ=="})"_json);
+  CHECK(!response_to(R"({"patch":[{}],"deny":"no"})"_json)["patch"]);
+}
+
 TEST_CASE("field errors become an Invalid status with causes") {
   CHECK(response_to(R"({"metadata":{"name":"w"},"wrong":["spec.a"]})"_json) == R"({"allowed":false,"status":{
       "status":"Failure","code":422,"reason":"Invalid","message":"Widget.example.org \"w\" is invalid: spec.a: bad",
