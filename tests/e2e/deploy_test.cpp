@@ -149,8 +149,9 @@ Json await_phase(Client& client, const Key& workspace, const std::string& phase)
 
 TEST_CASE("every overlay is accepted, and its pod passes the restricted Pod Security level", "[deploy]") {
   Cluster cluster;
-  for (const std::string overlay : {"minimal", "default", "kubeflow", "takeover", "devworkspaces",
-                                    "devworkspaces-admission", "tensorboards", "tinkerbell"}) {
+  for (const std::string overlay :
+       {"minimal", "default", "kubeflow", "takeover", "devworkspaces", "devworkspaces-admission",
+        "devworkspaces-takeover", "tensorboards", "tinkerbell"}) {
     CAPTURE(overlay);
     const Items objects = render("deploy/overlays/" + overlay);
     cluster.install(objects);
