@@ -64,7 +64,7 @@ class Place {
     refuse(fmt::format("$patch must be replace or delete, not {}", directive.dump()));
   }
 
-  const Json& list_of(std::string_view directive, const Json& value) const {
+  Json list_of(std::string_view directive, const Json& value) const {
     if (!value.is_array()) refuse(fmt::format("{} must be a list", directive));
     return value;
   }
