@@ -174,12 +174,12 @@ class DevWorkspacesWorkload final : public Workload {
   }
 
   void check_git_credentials() const {
-    const Json source = server_.get({"Secret", team, "git"});
+    const Json source = server_.get({"Secret", team, "credentials"});
     const Json merged = server_.get({"Secret", team, merged_credentials});
     const auto workspaces = server_.list(subject());
     const bool is_needed = std::any_of(workspaces.begin(), workspaces.end(),
                                        [](const Json& one) { return one.get("status.phase") == "Running"; });
-    if (source ? is_needed && merged["data"] != source["data"] : !merged.is_null())
+    if (source ? is_needed && merged["data"] != source["data"] : !merged.get("data.credentials").empty())
       throw Violation(rule::same_end, "the merged git credentials are not those of their source");
   }
 
@@ -221,15 +221,17 @@ class DevWorkspacesWorkload final : public Workload {
 
   // With the copy of its values that `kubectl apply` leaves in an annotation.
   std::string edit_secret(Random& random) {
-    const std::string_view name = random.pick({"git", "git", "token"});
+    const std::string name = random.pick({"credentials", "credentials", "gitconfig", "token"});
     // Three bytes before it leave the value's base64 as the referee knows it.
     const Json values =
-        Json().with_path("stringData.credentials", fmt::format("{}{}", random.pick({"v1:", "v2:"}), secret_value));
+        Json().with_path("stringData." + name, fmt::format("{}{}", random.pick({"v1:", "v2:"}), secret_value));
     if (const Json known = server_.get({"Secret", team, name}))
       return random.one_in(2) ? remove(server_, known) : patch(server_, known, values);
     const Json metadata = Json::object(
-        {{"labels", labels_for(name == "git" ? "git-credential" : "mount-to-devworkspace", "watch-secret")},
-         {"annotations", Json::object({{"kubectl.kubernetes.io/last-applied-configuration", values.dump()}})}});
+        {{"labels", labels_for(name == "credentials" ? "git-credential" : "mount-to-devworkspace", "watch-secret")},
+         {"annotations", Json::object({{"controller.devfile.io/mount-as", "subpath"},
+                                       {"controller.devfile.io/mount-path", "/etc"},
+                                       {"kubectl.kubernetes.io/last-applied-configuration", values.dump()}})}});
     return sim::create(server_, "Secret", name, values.with("metadata", metadata));
   }
 
