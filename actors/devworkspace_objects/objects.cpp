@@ -120,7 +120,7 @@ class Keeper {
 
   Progress converge(const Json& live) {
     const bool is_ours = belongs_to(live, start_.workspace, start_.id);
-    const Progress waiting = Progress::waiting(fmt::format("Waiting for {} {}", key_.kind(), key_.name()));
+    Progress waiting = Progress::waiting(fmt::format("Waiting for {} {}", key_.kind(), key_.name()));
     if (is_ours && is_terminating(live)) {
       notes_ = notes_.with("checked", {});
       start_.plan.wake_by(start_.view.now + wait_for_deletion);
