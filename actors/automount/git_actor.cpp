@@ -9,6 +9,7 @@
 #include "actors/common/filled.hpp"
 #include "actors/common/names.hpp"
 #include "events/audience.hpp"
+#include "events/json_array.hpp"
 #include "events/object.hpp"
 
 namespace reckon::devworkspace {
@@ -65,7 +66,15 @@ std::vector<std::pair<const Source*, Fact>> generated_objects(const View& view) 
   return found;
 }
 
+// Whether all that the objects were last made from is still there. A revoked credential must not outlive its Secret.
+bool has_all_used(const Plan& plan, const Items& sources) {
+  const Json present = array_of(sources, describe_labelled);
+  const Items used = plan.recall("used").to_items();
+  return std::all_of(used.begin(), used.end(), [&](const Json& source) { return present.contains(source); });
+}
+
 void keep(const View& view, Plan& plan, const Items& used) {
+  plan.remember("used", array_of(used, describe_labelled));
   bool ready = true;
   for (const Child& child : {merged_credentials(used), gitconfig(used)}) {
     const ChildState state = ensure_filled(view, plan, child);
@@ -95,8 +104,9 @@ void decide(const View& view, Plan& plan) {
   tell_differences(view, plan, sources, used);
 
   if (!wanted.empty() || view.tally()[hold_counter]) return keep(view, plan, used);
-  if (users.empty() && !sources.empty()) return plan.because("no started workspace uses the git configuration");
-  plan.because("nothing is left to configure git with");
+  if (users.empty() && !sources.empty() && has_all_used(plan, sources))
+    return plan.because("no started workspace uses the git configuration");
+  plan.because("what the git configuration was made from has gone");
   for (const auto& [source, fact] : generated) plan.remove(*source, fact);
   if (generated.empty()) plan.forget_requests();
 }

@@ -179,7 +179,9 @@ class DevWorkspacesWorkload final : public Workload {
     const auto workspaces = server_.list(subject());
     const bool is_needed = std::any_of(workspaces.begin(), workspaces.end(),
                                        [](const Json& one) { return one.get("status.phase") == "Running"; });
-    if (source ? is_needed && merged["data"] != source["data"] : !merged.get("data.credentials").empty())
+    const bool may_have_forgotten = stage_.is_contested() || stage_.faults.has(Fault::lost_journal);
+    if (!is_needed && (source || may_have_forgotten)) return;
+    if (merged.get("data.credentials").str() != source.get("data.credentials").str())
       throw Violation(rule::same_end, "the merged git credentials are not those of their source");
   }
 

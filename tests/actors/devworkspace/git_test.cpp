@@ -161,6 +161,18 @@ TEST_CASE_METHOD(GitSite, "both objects outlast a stop, and go with their last s
   if (when != "stopped") CHECK(!volume_of(*this, "ada", merged.name()));
 }
 
+TEST_CASE_METHOD(GitSite, "a credential that is revoked while no workspace runs goes, though other sources stay") {
+  const Key token = add_token("work", "one");
+  add_token("home", "two");
+  start_with(*this, {"ada"});
+  set_started(*this, "ada", false);
+  cluster.remove(token);
+  run();
+  CHECK(!get(merged));
+  set_started(*this, "ada", true);
+  CHECK(credentials() == "two");
+}
+
 TEST_CASE_METHOD(GitSite, "a pod whose restart must wait keeps its files, without the revoked credentials") {
   rig.options.settings = rig.options.settings.with("restart-policy", "on-next-start");
   const Key token = add_token("work", "one");
