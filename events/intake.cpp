@@ -150,9 +150,10 @@ Json Intake::redact(const Json& object) const {
   Members digests;
   for (const auto& [key, value] : object["data"].members())
     digests.emplace(key, hmac_sha256_hex(digest_key_, value.str()));
-  // Other tools than kubectl keep their copy of the object in an annotation, too.
+  // Other tools than kubectl keep their copy of the object in an annotation too, and OpenShift a token.
   Members annotations = object.get("metadata.annotations").to_members();
   std::erase_if(annotations, [](const auto& entry) {
+    if (entry.first == "openshift.io/token-secret.value") return true;
     const std::string_view text = entry.second.str();
     return text.find(R"("data":)") != std::string_view::npos || text.find(R"("stringData":)") != std::string_view::npos;
   });

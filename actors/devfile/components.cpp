@@ -43,6 +43,7 @@ std::string container_flaw(const Json& container, std::string_view name, Taken& 
   }
   if (container["dedicatedPod"].boolean()) return {};
   for (const auto& [target, annotations] : container["annotation"].members()) {
+    if (target == "service" && !container["dedicatedPod"]) continue;  // It has no effect, and upstream lets it pass.
     for (const auto& [key, value] : annotations.members()) {
       if (taken.annotations.emplace(std::pair(target, key), value.str()).first->second != value.str()) {
         return fmt::format("gives the {} annotation {} a second, different value", target, cite(key));

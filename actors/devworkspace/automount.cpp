@@ -117,11 +117,9 @@ Progress await_git(Start& start, const LivePod& pod) {
   const GitReport report = git_report(start.view);
   start.warnings.insert(start.warnings.end(), report.warnings.begin(), report.warnings.end());
   if (!use.waits || report.ready) return Progress::ready();
-  if (report.refused) return Progress::failed(report.problem, bad_request).from_outside();
+  if (report.refused) return Progress::failed(report.problem).from_outside();
   return Progress::waiting(report.problem.empty() ? "Waiting for the git configuration" : report.problem);
 }
-
-Progress refusal(std::string problem) { return Progress::failed(std::move(problem), bad_request).from_outside(); }
 
 }  // namespace
 
@@ -149,7 +147,7 @@ Progress ssh_agent_phase(Start& start) {
 Progress automount_phase(Start& start) {
   if (std::string problem = mount_tokens(start.pod, start.setting("serviceAccount.serviceAccountTokens"));
       !problem.empty())
-    return refusal(std::move(problem));
+    return Progress::failed(std::move(problem), bad_request).from_outside();
   const Items labelled = labelled_objects(start.view);
   if (labelled.empty()) return Progress::ready();
 
@@ -158,7 +156,7 @@ Progress automount_phase(Start& start) {
       choose_mounts(labelled, start.view.key.name(), pod.is_running ? pod.spec : Json(), !restarts_wait(start.view));
   Additions additions = additions_for(choice);
   if (additions.problem.empty()) additions.problem = find_clash(start, additions);
-  if (!additions.problem.empty()) return refusal(std::move(additions.problem));
+  if (!additions.problem.empty()) return Progress::failed(std::move(additions.problem)).from_outside();
   keep_order_of(pod.spec, additions);
   add_to_pod(start, additions);
   return choice.git_sources.empty() ? Progress::ready() : await_git(start, pod);

@@ -96,7 +96,7 @@ Child render_deployment(const Start& start, const Placement& placement, Duration
   const Json additions = start.routing["podAdditions"];
   const Json labels = workload_labels(start.workspace, start.id);
   const Json restriction = access_restriction(start.workspace);
-  Json annotations = restriction;
+  Json annotations;
   for (const Json& component : start.devfile["components"].items())
     annotations = merged({annotations, component.get("container.annotation.deployment")});
   const Json pod_metadata =
@@ -111,7 +111,7 @@ Child render_deployment(const Start& start, const Placement& placement, Duration
                     {"strategy", strategy_of(start)},
                     {"progressDeadlineSeconds", deadline},
                     {"template", Json::object({{"metadata", pod_metadata}, {"spec", pod_spec(start, placement)}})}});
-  const Json metadata = Json::object({{"labels", labels}, {"annotations", annotations.unless_empty()}});
+  const Json metadata = Json::object({{"labels", labels}, {"annotations", merged({annotations, restriction})}});
   return {.kind = &workspace_children().deployment,
           .name = start.id,
           .object = Json::object({{"metadata", metadata}, {"spec", spec}})};
@@ -170,6 +170,7 @@ Progress deployment_phase(Start& start) {
       restarts_wait(start.view) && live && live->body.get("spec.replicas") == 1 && has_ready_pod(live->body);
   deployment.basis = Json::array({start.workspace.get("spec.template"), start.routing["podAdditions"]});
   if (is_debug_start(start.workspace)) deployment.basis = Json::array({deployment.basis, "debug"});
+  spare_inherited_pod(start, live ? live->body : Json(), deployment);
   keep_imports(start, deployment);
   const ChildState state = start.plan.ensure(deployment);
   if (state.deferred) start.warnings.emplace_back("A change to its pod waits for the workspace's next start");

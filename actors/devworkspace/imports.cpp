@@ -11,6 +11,7 @@
 #include "actors/devfile/metadata.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/status.hpp"
+#include "actors/devworkspace_admission/marks.hpp"
 #include "actors/download/download.hpp"
 #include "events/object.hpp"
 
@@ -24,11 +25,10 @@ constexpr std::string_view storage_type_annotation = "reckon/storage-type";
 
 // {generation, downloads: {URL: devfile}}. An object's annotations may come to 256 KiB, so beyond this size a devfile
 // is kept only as its digest.
-constexpr std::string_view kept_annotation = "reckon/downloads";
+constexpr std::string_view kept_annotation = admission::downloads_annotation;
 constexpr std::size_t max_kept_bytes = std::size_t{96} * 1024;
 
 constexpr std::string_view rendered_key = "importedFor";  // In the memo: the generation that last reached the pod.
-constexpr std::string_view inherited_key = "inherited";   // In the memo: see `inherited_wish`.
 constexpr std::string_view need_key = "downloadsSince";   // In the memo: {generation, time}.
 
 bool may_import(const Json& workspace) {
@@ -134,15 +134,6 @@ class Gatherer {
   Json need_;
 };
 
-// Upstream overlooks most changes to imports, so a pod of its making may be behind them, and must not restart for that.
-// While such a pod runs, this is the digest of what we first wanted for it; later changes are news, and apply as usual.
-Json inherited_wish(const Start& start, const Child& deployment) {
-  const Fact live = start.view.observed(workspace_sources().deployments, start.view.key.ns(), start.id);
-  if (!live || Stamp(live->body).wanted() || live->body.get("spec.replicas") != 1) return {};
-  if (const Json first = start.plan.recall(inherited_key)) return first;
-  return published_phase(start.workspace) == "Running" ? digest(deployment.object["spec"]) : Json();
-}
-
 Json kept_text(const Start& start) {
   Members kept;
   std::size_t bytes = 0;
@@ -213,9 +204,6 @@ Progress note_storage_type(const Start& start) {
 
 void keep_imports(const Start& start, Child& deployment) {
   const bool imports = may_import(start.workspace);
-  const Json inherited = imports ? inherited_wish(start, deployment) : Json();
-  start.plan.remember(inherited_key, inherited);
-  if (inherited && inherited == digest(deployment.object["spec"])) deployment.patient = true;
   start.plan.remember(rendered_key, imports ? Json(object_generation(start.workspace)) : Json());
   if (const Json contributions = start.workspace.get("spec.contributions"); !contributions.empty())
     deployment.basis = Json::array({deployment.basis, contributions});

@@ -20,8 +20,7 @@ Progress gather_imports(Start& start, Imports& imports);
 // the workspace's own goes into an annotation; this is ready once that is as it should be.
 Progress note_storage_type(const Start& start);
 
-// For the deployment phase, once the flattened devfile has proved usable. A pod that upstream made keeps the
-// imports that it has, until its next start or some other change.
+// For the deployment phase, once the flattened devfile has proved usable.
 void keep_imports(const Start& start, Child& deployment);
 
 }  // namespace reckon::devworkspace

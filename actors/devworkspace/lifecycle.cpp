@@ -63,6 +63,8 @@ Progress run_phases(Start& start, StatusDraft& status) {
     const bool is_silent = phase.condition.empty() || (phase.is_optional && progress.message.empty());
     if (!is_silent && !is_unresolved) status.set(phase.condition, progress.is_ready(), progress.message);
     if (progress.is_ready()) continue;
+    if (progress.has_failed() && (phase.run == components_phase || phase.run == automount_phase))
+      add_storage_finalizer(start);
     // The account needs nothing of the ConfigMap, so the two are made at once.
     if (phase.run == metadata_phase && !progress.has_failed()) service_account_phase(start);
     return progress;

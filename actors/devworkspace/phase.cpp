@@ -5,6 +5,7 @@
 
 #include "actors/common/names.hpp"
 #include "actors/common/stamp.hpp"
+#include "actors/devfile/components.hpp"
 #include "actors/devfile/home.hpp"
 #include "actors/devfile/lifecycle.hpp"
 #include "actors/devfile/metadata.hpp"
@@ -32,6 +33,10 @@ bool has_finalizers(const Start& start, bool leaves_files, bool has_storage) {
   if (finalizers.size() != start.workspace.get("metadata.finalizers").size())
     patch = patch.with_path("metadata.finalizers", finalizers);
   return patch.empty() || start.plan.edit(patch);
+}
+
+bool may_leave_files(const Start& start) {
+  return is_shared(storage_type(start.workspace)) && needs_claim(start.devfile, start.pod);
 }
 
 void announce_once(Plan& plan, const std::string& notice) {
@@ -118,10 +123,14 @@ Progress components_phase(Start& start) {
   return problem.empty() ? Progress::ready() : Progress::waiting(problem);
 }
 
+void add_storage_finalizer(const Start& start) {
+  if (may_leave_files(start) && find_component_flaw(start.devfile).empty()) has_finalizers(start, true, false);
+}
+
 Progress storage_phase(Start& start) {
-  const bool leaves_files = is_shared(storage_type(start.workspace)) && needs_claim(start.devfile, start.pod);
+  const bool will_leave_files = may_leave_files(start);
   Progress storage = mount_volumes(start);
-  if (has_finalizers(start, leaves_files, storage.is_ready()) || storage.has_failed()) return storage;
+  if (has_finalizers(start, will_leave_files, storage.is_ready()) || storage.has_failed()) return storage;
   const std::string problem = start.plan.edit_problem();
   return Progress::waiting(problem.empty() ? "Adding finalizers" : problem);
 }

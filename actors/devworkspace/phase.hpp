@@ -63,6 +63,9 @@ Progress deployment_phase(Start& start);
 Progress health_phase(Start& start);
 
 Progress mount_volumes(Start& start);  // The storage phase, but for the finalizers.
+// For a start that fails after its components proved valid, and before the storage phase. Upstream has added it by
+// then.
+void add_storage_finalizer(const Start& start);
 
 // Ready once the child is as we want it. A child that the server rejects fails the start; all else is waited out.
 Progress progress_of(const Child& child, const ChildState& state);

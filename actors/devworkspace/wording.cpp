@@ -3,6 +3,9 @@
 #include "actors/common/drift.hpp"
 #include "actors/common/stamp.hpp"
 #include "actors/devfile/upstream_scripts.hpp"
+#include "actors/devworkspace/status.hpp"
+#include "events/intake.hpp"
+#include "events/object.hpp"
 
 namespace reckon::devworkspace {
 namespace {
@@ -35,6 +38,15 @@ void keep_upstream_wording(const Start& start, const Json& live, Child& deployme
     if (!has_our_keys(live, kept, map, stamp)) return;
   }
   deployment.object = kept;
+}
+
+void spare_inherited_pod(const Start& start, const Json& live, Child& deployment) {
+  constexpr std::string_view key = "inherited";
+  if (annotation(live, stamp_annotation) || live.get("spec.replicas").integer() != 1)
+    return start.plan.remember(key, {});
+  const Json wish = digest(deployment.object["spec"]);
+  if (!start.plan.recall(key) && published_phase(start.workspace) == "Running") start.plan.remember(key, wish);
+  if (start.plan.recall(key) == wish) deployment.patient = true;
 }
 
 }  // namespace reckon::devworkspace

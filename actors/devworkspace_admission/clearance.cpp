@@ -106,8 +106,7 @@ Progress require_rights(Start& start, const Items& rights, std::string_view feat
     return Progress::failed(fmt::format("Permission for {} is missing: {}", feature, why), bad_request);
   };
   if (is_admitted_by_upstream(start.view))
-    return refusal("it comes by an import or a variable, which only reckon's own webhooks can answer for")
-        .from_outside();
+    return refusal("only reckon's own webhooks can answer for it, and those registered are upstream's").from_outside();
   std::optional<Items> authors = authors_of(start.workspace);
   if (!authors)
     return refusal("it comes by an import or a variable whose author is unknown. Start the workspace again")

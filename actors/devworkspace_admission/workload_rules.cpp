@@ -48,7 +48,7 @@ std::string creation_refusal(const AdmissionRequest& request) {
 std::string marks_refusal(const Json& object, const Json& old) {
   const auto fixed = [](std::string_view key) { return fmt::format("The label {} cannot be changed", key); };
   const Json id = label(object, workspace_id_label);
-  if (label(object, creator_label) != label(old, creator_label)) return fixed(creator_label);
+  if (label(object, creator_label).str() != label(old, creator_label).str()) return fixed(creator_label);
   if (id && label(old, workspace_id_label).or_else(id) != id) return fixed(workspace_id_label);
   if (!is_restricted(old)) return {};
   if (label(object, name_label) != label(old, name_label)) return fixed(name_label);
@@ -96,6 +96,14 @@ void restore_labels(Verdict& verdict, const AdmissionRequest& request, std::stri
   }
 }
 
+// reckon takes this annotation for what it has downloaded, and runs that with the importer's rights.
+void restore_downloads(Verdict& verdict, const AdmissionRequest& request, Lookup& lookup) {
+  const Json& old = request.old_object;
+  const Json kept = label(old, workspace_id_label) ? annotation(old, downloads_annotation) : Json();
+  if (annotation(request.object, downloads_annotation) != kept && !is_by_operator(request, lookup))
+    patch_map(verdict, request.object, "metadata.annotations", downloads_annotation, kept);
+}
+
 }  // namespace
 
 Verdict mutate_child(const AdmissionRequest& request, Lookup& lookup) {
@@ -106,6 +114,7 @@ Verdict mutate_child(const AdmissionRequest& request, Lookup& lookup) {
     restore_labels(verdict, request, "metadata.labels");
   if (request.old_object && is_a(request, "Deployment"))
     restore_labels(verdict, request, "spec.template.metadata.labels");
+  if (is_a(request, "Deployment")) restore_downloads(verdict, request, lookup);
   return verdict;
 }
 

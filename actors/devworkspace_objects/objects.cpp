@@ -7,6 +7,7 @@
 #include "actors/common/validation.hpp"
 #include "actors/devworkspace_admission/clearance.hpp"
 #include "actors/devworkspace_admission/marks.hpp"
+#include "actors/devworkspace_admission/registration.hpp"
 #include "actors/devworkspace_objects/difference.hpp"
 #include "actors/devworkspace_objects/manifest.hpp"
 #include "actors/operator_config/openshift.hpp"
@@ -104,9 +105,11 @@ class Keeper {
     return key_.kind() == "Secret" && is_updated(wanted_) ? Remedy::patch : remedy_for(live, wanted_);
   }
 
-  // Admission has checked whoever wrote a component into the workspace itself.
+  // Admission has checked whoever wrote a component into the workspace itself. Upstream's has not, if
+  // they only switched it on.
   Progress permission() {
-    if (deploys_the_same(start_.workspace.get("spec.template"), component_)) return Progress::ready();
+    if (deploys_the_same(start_.workspace.get("spec.template"), component_) && !is_admitted_by_upstream(start_.view))
+      return Progress::ready();
     return require_rights(start_, rights_of_user(manifest_, resource(), key_.ns()), feature(), {request(Verb::read)});
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actors/automount/gitconfig.hpp"
 #include "actors/common/names.hpp"
 #include "actors/common/refusal.hpp"
 #include "actors/devfile/flatten/document.hpp"
@@ -150,7 +151,9 @@ Key download_key(std::string_view url, const Json& config) {
   const std::string_view name = authorities["name"].str();
   std::string spelled(url);
   std::replace(spelled.begin(), spelled.end(), '/', '|');
-  return {kind, is_dns_label(ns) && is_dns_subdomain(name) ? fmt::format("{}.{}", ns, name) : "", spelled};
+  // A lookup is journaled whole, and a namespace's gitconfig may quote a Secret.
+  const bool is_usable = is_dns_label(ns) && is_dns_subdomain(name) && name != gitconfig_name;
+  return {kind, is_usable ? fmt::format("{}.{}", ns, name) : "", spelled};
 }
 
 void want_download(const Key& download, Wants& wants) {

@@ -26,8 +26,9 @@ std::vector<Sighting> by_every_door(const Intake& intake, const Json& object) {
 TEST_CASE("no Secret value passes in an object, and its digests follow the value and the key") {
   const Json plain = R"({"kind": "Secret", "metadata": {"name": "s", "annotations": {"mount": "/etc"}},
                          "data": {"password": "aHVudGVyMg=="}, "stringData": {"token": "hunter2"}})"_json;
-  const Json copies = Json::object(
-      {{"kubectl.kubernetes.io/last-applied-configuration", plain.dump()}, {"another.tool/original", plain.dump()}});
+  const Json copies = Json::object({{"kubectl.kubernetes.io/last-applied-configuration", plain.dump()},
+                                    {"another.tool/original", plain.dump()},
+                                    {"openshift.io/token-secret.value", "hunter2"}});
   const Json secret = apply_merge_patch(plain, Json().with_path("metadata.annotations", copies));
   const Intake intake(secrets, "key");
   for (const Sighting& sighting : by_every_door(intake, secret)) {

@@ -18,8 +18,9 @@ rules:
     resourceNames: [controller.devfile.io]
     verbs: [get, list, watch]
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}
+  # Where owner references are policed, adding an owner to a shared account needs delete.
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, patch, delete]}
   # These go only with their owner, by garbage collection.
-  - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, patch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch]}
   # These also go when they are no longer wanted, or cannot be changed in place.
   - apiGroups: [""]

@@ -73,7 +73,8 @@ TEST_CASE("a mount that cannot work fails a start by name, and leaves a running 
   site.add("bob");
   site.run();
   CHECK(site.phase("bob") == "Failed");
-  CHECK(site.condition("bob", "FailedStart")["reason"] == "BadRequest");
+  CHECK(site.condition("bob", "FailedStart")["reason"] == "InfrastructureFailure");
+  CHECK(site.get(Site::workspace("bob")).get("metadata.finalizers") == Json::array({"storage.controller.devfile.io"}));
   CHECK_THAT(site.message("bob"), Contains(kind + " " + name) && Contains(cause));
   CHECK(site.phase("ada") == "Running");
   CHECK_THAT(site.condition("ada", "DevWorkspaceWarning")["message"].string(), Contains(cause));

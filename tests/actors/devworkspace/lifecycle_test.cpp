@@ -242,6 +242,38 @@ TEST_CASE("a start without progress times out, and says what it waited for") {
   CHECK_THAT(site.message("ada"), Contains("1m") && Contains("webhook gate"));
 }
 
+TEST_CASE("a take-over restarts no pod that is behind the config") {
+  Site site;
+  site.add("ada");
+  site.rig.start();
+  site.run();
+  site.rig.stop();
+  site.rig.journal = {};
+  const Key deployment = Site::key("Deployment", "ada");
+  site.cluster.patch(deployment, R"({"metadata": {"annotations": null}})"_json);
+  const Json before = site.get(deployment);
+  site.configure(R"({"imagePullPolicy": "Never"})"_json);
+  site.rig.start();
+  site.run();
+  CHECK(site.get(deployment) == before);
+  CHECK_THAT(site.condition("ada", "DevWorkspaceWarning")["message"].string(), Contains("next start"));
+}
+
+TEST_CASE("volumes that were meant to last come first in an ephemeral workspace") {
+  Site site;
+  const Json components = R"([{"name": "tools", "container": {"image": "tools", "annotation": {"service": {"a": "1"}}}},
+      {"name": "side", "container": {"image": "side", "annotation": {"service": {"a": "2"}}}},
+      {"name": "scratch", "volume": {"ephemeral": true}}, {"name": "cache", "volume": {}}])"_json;
+  site.add("ada", with_attribute("storage-type", "ephemeral").with_path("spec.template.components", components));
+  site.rig.start();
+  site.run();
+  Items names;
+  for (const Json& volume : site.get(Site::key("Deployment", "ada")).get("spec.template.spec.volumes").items()) {
+    if (volume["emptyDir"]) names.push_back(volume["name"]);
+  }
+  CHECK(Json(names) == Json::array({"cache", "scratch", "projects"}));
+}
+
 TEST_CASE("bad input fails a workspace by name") {
   const auto [config, change, cause] = GENERATE(table<Json, Json, std::string>({
       {"{}"_json, with_attribute("storage-type", "async"), "async"},
@@ -249,7 +281,7 @@ TEST_CASE("bad input fails a workspace by name") {
       {"{}"_json, R"({"spec": {"template": {"parent": {"id": "base"}}}})"_json, "parent"},
       {R"({"progressTimeout": "soon"})"_json, Json(), "soon"},
       {R"({"pvcName": "a/b"})"_json, Json(), "a/b"},
-      {R"({"serviceAccount": {"serviceAccountName": "shared"}})"_json, Json(), "serviceAccountName"},
+      {R"({"serviceAccount": {"disableCreation": true}})"_json, Json(), "serviceAccountName"},
   }));
   Site site;
   site.configure(config);
@@ -332,7 +364,8 @@ TEST_CASE("a flaw in the config or the namespace leaves a running pod alone, and
   site.configure(config);
   if (config.empty()) {
     site.cluster.put(Site::key("Secret", "extra"),
-                     R"({"metadata": {"labels": {"controller.devfile.io/git-credential": "true"}}})"_json);
+                     R"({"metadata": {"labels": {"controller.devfile.io/git-credential": "true",
+                                                 "controller.devfile.io/watch-secret": "true"}}})"_json);
   }
   site.run();
   CHECK(site.phase("ada") == "Running");

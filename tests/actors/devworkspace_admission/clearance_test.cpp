@@ -162,6 +162,27 @@ TEST_CASE("A component's object is made, repaired and updated, and is not writte
   CHECK(site.authority.reviews == 0);
 }
 
+TEST_CASE("Upstream's webhooks do not vouch for a component, since they miss one that is switched on later") {
+  Guarded site;
+  const Json hook = site.cluster.get(site.mutating)["webhooks"].at(0);
+  const Json upstream = hook.with_path("clientConfig.service.name", "devworkspace-webhookserver");
+  site.cluster.patch(site.mutating, Json().with("webhooks", Json::array({upstream})));
+  site.hold(flags_text);
+  site.start();
+  CHECK(site.run().empty());
+  CHECK_THAT(site.message(), Contains("reckon's own webhooks"));
+}
+
+TEST_CASE("A devfile cannot lift its Deployment's restriction") {
+  Guarded site;
+  site.edit("ada", yaml(R"({metadata: {annotations: {controller.devfile.io/restricted-access: 'true'}},
+      spec: {template: {components: [{name: tools, container: {image: tools,
+          annotation: {deployment: {controller.devfile.io/restricted-access: 'false'}}}}]}}})"));
+  site.start();
+  CHECK(annotation(site.cluster.get(site.cluster.only("Deployment")), "controller.devfile.io/restricted-access") ==
+        "true");
+}
+
 TEST_CASE("A webhook that rewrites a component's object causes no loop") {
   Guarded site;
   site.cluster.mutate = [&](const Key& key, const Json& object) {

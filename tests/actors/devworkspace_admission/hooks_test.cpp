@@ -172,6 +172,17 @@ TEST_CASE("Children keep their marks, and a restricted one what it runs") {
   CHECK(label(door.stored.get("spec.template"), creator_label) == label(before.get("spec.template"), creator_label));
 }
 
+TEST_CASE("Only the operator says what a Deployment's pod was downloaded from") {
+  constexpr Text forgery = "metadata: {annotations: {reckon/downloads: forged}}";
+  const auto kept = [](const Door& door) { return annotation(door.stored, admission::downloads_annotation); };
+  Door door;
+  CHECK(door.write(user("bob"), changed(child("apps/v1", "Deployment", false), forgery)).empty());
+  CHECK_FALSE(kept(door));
+  CHECK(door.edit(user("operator"), "metadata: {annotations: {reckon/downloads: real}}").empty());
+  CHECK(door.edit(user("bob"), forgery).empty());
+  CHECK(kept(door) == "real");
+}
+
 TEST_CASE("A new child needs its marks, and a restricted one is the operator's to make") {
   Door door;
   const Json anonymous =
