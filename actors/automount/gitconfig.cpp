@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actors/automount/sources.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "events/filling.hpp"
 
 namespace reckon::devworkspace {
@@ -87,7 +88,7 @@ Child merged_credentials(const Items& sources) {
   for (const Json& source : sources) {
     if (source.get("git.role") == "credentials") lines.push_back(secret_part(source, "credentials"));
   }
-  return generated(kind, merged_credentials_name, "controller.devfile.io/watch-secret", "credentials", lines);
+  return generated(kind, merged_credentials_name, watch_secret_label, "credentials", lines);
 }
 
 Child gitconfig(const Items& sources, std::string_view credentials_in) {
@@ -101,7 +102,7 @@ Child gitconfig(const Items& sources, std::string_view credentials_in) {
   for (const Json& source : sources) {
     if (source.get("data.folder")) sections.push_back(text_part(certificate_section(source["data"])));
   }
-  return generated(kind, gitconfig_name, "controller.devfile.io/watch-configmap", "gitconfig", sections);
+  return generated(kind, gitconfig_name, watch_config_map_label, "gitconfig", sections);
 }
 
 }  // namespace reckon::devworkspace

@@ -1,6 +1,7 @@
 #include "actors/devfile/ask_pass.hpp"
 
 #include "actors/devfile/scripts.hpp"
+#include "actors/devfile/vocabulary.hpp"
 
 namespace reckon::devworkspace {
 namespace {
@@ -15,7 +16,7 @@ const Json& ask_pass_config_map() {
       Json::object({{"data", Json::object({{file_name, ask_pass_script("/etc/ssh/passphrase")}})}})
           .with_path("metadata.labels", Json::object({{"app.kubernetes.io/defaultName", "ssh-askpass-secret"},
                                                       {"app.kubernetes.io/part-of", "devworkspace-operator"},
-                                                      {"controller.devfile.io/watch-configmap", "true"}}));
+                                                      {watch_config_map_label, "true"}}));
   return config_map;
 }
 

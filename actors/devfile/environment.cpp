@@ -4,6 +4,7 @@
 
 #include "actors/common/validation.hpp"
 #include "actors/devfile/ask_pass.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "events/object.hpp"
 #include "events/text.hpp"
 
@@ -44,7 +45,7 @@ Items joined(Items first, const Items& second) {
 Items common_variables(const Json& workspace, std::string_view id, const Json& config) {
   Items variables{variable("DEVWORKSPACE_NAMESPACE", object_namespace(workspace)),
                   variable("DEVWORKSPACE_NAME", object_name(workspace)), variable("DEVWORKSPACE_ID", id),
-                  variable("DEVWORKSPACE_CREATOR", label(workspace, "controller.devfile.io/creator").str()),
+                  variable("DEVWORKSPACE_CREATOR", label(workspace, creator_label).str()),
                   variable("DEVWORKSPACE_IDLE_TIMEOUT", config.get("workspace.idleTimeout").str())};
   if (!config.get("workspace.hostUsers").boolean(true)) variables.push_back(variable("HOST_USERS", "false"));
   add_proxy_variables(variables, config["routing"]);

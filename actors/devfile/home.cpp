@@ -4,6 +4,7 @@
 
 #include "actors/devfile/environment.hpp"
 #include "actors/devfile/scripts.hpp"
+#include "actors/devfile/vocabulary.hpp"
 
 namespace reckon::devworkspace {
 namespace {
@@ -16,14 +17,14 @@ bool needs_home(const Json& devfile, const Json& config) {
     if (component.get("container.volumeMounts").find("path", home_directory)) return false;
     has_container = has_container || component["container"];
   }
-  const bool is_ephemeral = devfile["attributes"]["controller.devfile.io/storage-type"] == "ephemeral";
+  const bool is_ephemeral = devfile["attributes"][storage_type_attribute] == "ephemeral";
   return has_container && (!is_ephemeral || config.get("workspace.initContainers").find("name", home_init_name));
 }
 
 // That of the first container that is not from a plugin or an editor, since it has the user's tools.
 Json main_image(const Json& devfile) {
   for (const Json& component : devfile["components"].items()) {
-    const std::string_view source = component["attributes"]["controller.devfile.io/imported-by"].str();
+    const std::string_view source = component["attributes"][imported_by_attribute].str();
     if (component["container"] && (source.empty() || source == "parent")) return component.get("container.image");
   }
   return {};

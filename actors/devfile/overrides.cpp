@@ -7,14 +7,13 @@
 #include "actors/common/names.hpp"
 #include "actors/common/validation.hpp"
 #include "actors/devfile/restrictions.hpp"
+#include "actors/devfile/vocabulary.hpp"
 
 namespace reckon::devworkspace {
 namespace {
 
 constexpr std::string_view container_attribute = "container-overrides";
 constexpr std::string_view pod_attribute = "pod-overrides";
-constexpr std::string_view creator_label = "controller.devfile.io/creator";
-constexpr std::string_view access_annotation = "controller.devfile.io/restricted-access";
 
 std::string described(std::string_view attribute, const Json& holder, std::string_view flaw) {
   const std::string place = holder["name"] ? "component " + cite(holder["name"].str()) : "the devfile";
@@ -44,10 +43,10 @@ Json with_fixed_parts(Json pod, const Json& original, const Json& devfile) {
   keep("spec.initContainers");
   if (original.get("spec.nodeSelector")) keep("spec.nodeSelector");
   if (original.get("spec.tolerations")) keep("spec.tolerations");
-  if (!devfile["attributes"]["controller.devfile.io/runtime-class"].empty()) keep("spec.runtimeClassName");
+  if (!devfile["attributes"][runtime_class_attribute].empty()) keep("spec.runtimeClassName");
   pod = with_member_of(pod, original, "metadata.labels", creator_label);
-  if (!original.get("metadata.annotations")[access_annotation]) return pod;
-  return with_member_of(pod, original, "metadata.annotations", access_annotation);
+  if (!original.get("metadata.annotations")[restricted_annotation]) return pod;
+  return with_member_of(pod, original, "metadata.annotations", restricted_annotation);
 }
 
 // The server copies `serviceAccountName` over its older name.

@@ -8,6 +8,7 @@
 #include "actors/devfile/flatten/contributions.hpp"
 #include "actors/devfile/flatten/flaw.hpp"
 #include "actors/devfile/flatten/variables.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "events/object.hpp"
 
 namespace reckon::devworkspace {
@@ -54,7 +55,7 @@ Json default_template(const Json& workspace, const Json& config) {
 void add_replaced_fields(const Json& own, Names& names) {
   for (const auto& [field, value] : own.members()) {
     const bool is_kept = field == "parent" || field == "projects" || field == "dependentProjects";
-    const Json used = field == "attributes" ? value.with("controller.devfile.io/devworkspace-config", {}) : value;
+    const Json used = field == "attributes" ? value.with(config_attribute, {}) : value;
     if (!is_kept && !used.empty()) names.push_back(fmt::format("{} (the default template's count)", field));
   }
 }

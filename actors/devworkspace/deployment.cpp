@@ -8,6 +8,7 @@
 #include "actors/common/validation.hpp"
 #include "actors/devfile/lifecycle.hpp"
 #include "actors/devfile/overrides.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace/account.hpp"
 #include "actors/devworkspace/health.hpp"
 #include "actors/devworkspace/identity.hpp"
@@ -71,7 +72,7 @@ void add_common_mounts(Start& start) {
 }
 
 Json pod_spec(const Start& start, const Placement& placement) {
-  const Json runtime_class = start.devfile["attributes"]["controller.devfile.io/runtime-class"].unless_empty();
+  const Json runtime_class = start.devfile["attributes"][runtime_class_attribute].unless_empty();
   return Json::object({{"containers", start.pod.containers},
                        {"initContainers", Json(start.pod.init_containers).unless_empty()},
                        {"volumes", start.pod.volumes},

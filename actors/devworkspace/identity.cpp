@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "actors/common/validation.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "events/label_syntax.hpp"
 #include "events/object.hpp"
@@ -13,8 +14,6 @@ namespace reckon::devworkspace {
 namespace {
 
 constexpr std::string_view override_annotation = "controller.devfile.io/devworkspace_id_override";
-constexpr std::string_view creator_label = "controller.devfile.io/creator";
-constexpr std::string_view restricted_annotation = "controller.devfile.io/restricted-access";
 constexpr std::size_t uid_digits = 16;
 constexpr std::size_t longest_id = 25;
 
@@ -62,7 +61,7 @@ std::string chosen_id_problem(const View& view) {
 }
 
 Json identity_labels(const Json& workspace, std::string_view id) {
-  return Json::object({{workspace_id_label, id}, {"controller.devfile.io/devworkspace_name", object_name(workspace)}});
+  return Json::object({{workspace_id_label, id}, {name_label, object_name(workspace)}});
 }
 
 Json workload_labels(const Json& workspace, std::string_view id) {

@@ -5,12 +5,9 @@
 #include <string_view>
 
 #include "actors/common/view.hpp"
+#include "actors/devfile/vocabulary.hpp"
 
 namespace reckon::devworkspace {
-
-inline constexpr std::string_view workspace_id_label = "controller.devfile.io/devworkspace_id";
-
-inline constexpr std::string_view routing_started_annotation = "controller.devfile.io/devworkspace-started";
 
 inline constexpr std::string_view storage_finalizer = "storage.controller.devfile.io";
 inline constexpr std::string_view rbac_finalizer = "rbac.controller.devfile.io";

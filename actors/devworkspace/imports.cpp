@@ -9,9 +9,9 @@
 #include "actors/common/stamp.hpp"
 #include "actors/devfile/flatten/references.hpp"
 #include "actors/devfile/metadata.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace/sources.hpp"
 #include "actors/devworkspace/status.hpp"
-#include "actors/devworkspace_admission/marks.hpp"
 #include "actors/download/download.hpp"
 #include "events/object.hpp"
 
@@ -20,12 +20,9 @@ namespace {
 
 constexpr std::string_view template_kind = "DevWorkspaceTemplate";
 constexpr std::string_view importers_annotation = "controller.devfile.io/allow-import-from";
-constexpr std::string_view storage_type_attribute = "controller.devfile.io/storage-type";
-constexpr std::string_view storage_type_annotation = "reckon/storage-type";
 
 // {generation, downloads: {URL: devfile}}. An object's annotations may come to 256 KiB, so beyond this size a devfile
 // is kept only as its digest.
-constexpr std::string_view kept_annotation = admission::downloads_annotation;
 constexpr std::size_t max_kept_bytes = std::size_t{96} * 1024;
 
 constexpr std::string_view rendered_key = "importedFor";  // In the memo: the generation that last reached the pod.
@@ -47,7 +44,7 @@ Kept kept_downloads(const View& view, const std::string& id) {
   const Fact deployment = view.observed(workspace_sources().deployments, view.key.ns(), id);
   if (!deployment || !is_controlled_by(deployment->body, view.object()) || deployment->body.get("spec.replicas") != 1)
     return {};
-  const Json text = annotation(deployment->body, kept_annotation);
+  const Json text = annotation(deployment->body, downloads_annotation);
   try {
     const Json kept = text ? parse_json(text.str()) : Json();
     return {kept["downloads"], kept["generation"] == object_generation(view.object())};
@@ -148,7 +145,7 @@ Json kept_text(const Start& start) {
 
 const Source& template_source() {
   // Admission records a template's authors, and the workspace's own checks read them.
-  static const Json annotations = Json::object({{importers_annotation, true}, {"reckon/authors", true}});
+  static const Json annotations = Json::object({{importers_annotation, true}, {authors_annotation, true}});
   static const Source source{.id = "devworkspaces/templates",
                              .resource = {"workspace.devfile.io/v1alpha2", template_kind, "devworkspacetemplates"},
                              .scope = Source::Scope::everywhere,
@@ -208,7 +205,7 @@ void keep_imports(const Start& start, Child& deployment) {
   if (const Json contributions = start.workspace.get("spec.contributions"); !contributions.empty())
     deployment.basis = Json::array({deployment.basis, contributions});
   if (!start.downloads) return;
-  const Json annotations = deployment.object.get("metadata.annotations").with(kept_annotation, kept_text(start));
+  const Json annotations = deployment.object.get("metadata.annotations").with(downloads_annotation, kept_text(start));
   deployment.object = deployment.object.with_path("metadata.annotations", annotations);
 }
 

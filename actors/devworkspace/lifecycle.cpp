@@ -6,6 +6,7 @@
 
 #include "actors/common/validation.hpp"
 #include "actors/devfile/lifecycle.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace/account.hpp"
 #include "actors/devworkspace/automount.hpp"
 #include "actors/devworkspace/cleanup.hpp"
@@ -26,7 +27,6 @@
 namespace reckon::devworkspace {
 namespace {
 
-constexpr std::string_view started_at = "controller.devfile.io/started-at";
 constexpr std::string_view stopped_by = "controller.devfile.io/stopped-by";
 constexpr std::string_view account_finalizer = "serviceaccount.controller.devfile.io";  // Of earlier releases.
 
@@ -156,7 +156,7 @@ Progress release(const View& view, Plan& plan, const std::string& id, const Json
     if (!access.released) return Progress::waiting("Waiting for its ServiceAccount to be unbound");
   }
   std::erase(finalizers, Json(rbac_finalizer));
-  const Json scc = workspace.get("spec.template.attributes")["controller.devfile.io/scc"];
+  const Json scc = workspace.get("spec.template.attributes")[scc_attribute];
   if (scc && has_finalizer(workspace, account_finalizer)) {
     return Progress::failed(
         fmt::format("Take its ServiceAccount out of the users of the SCC {}, then remove the finalizer {}",
@@ -202,8 +202,9 @@ void run(const View& view, Plan& plan, const std::string& id, const EffectiveCon
     publish(plan, status.finish("Failing", progress.message));
   } else if (!progress.is_ready()) {
     publish(plan, status.finish("Starting", progress.message), hold_for_starting(published));
-  } else if (publish(plan, status.finish("Running", progress.message)) && !annotation(workspace, started_at)) {
-    plan.edit(annotating(started_at, std::to_string(unix_millis(view.now))));
+  } else if (publish(plan, status.finish("Running", progress.message)) &&
+             !annotation(workspace, started_at_annotation)) {
+    plan.edit(annotating(started_at_annotation, std::to_string(unix_millis(view.now))));
   }
 }
 
@@ -212,7 +213,7 @@ void stop(const View& view, Plan& plan, const std::string& id, const Json& confi
   const Progress progress = cleans_up_on_stop(config) ? remove_children(view, plan) : stop_children(view, plan, id);
   const bool stopped = progress.is_ready();
   doubt_health(plan);
-  drop_annotation(view, plan, started_at);
+  drop_annotation(view, plan, started_at_annotation);
 
   StatusDraft status(workspace["status"], id, view.now);
   const std::string_view published = published_phase(workspace);

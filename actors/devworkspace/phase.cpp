@@ -10,6 +10,7 @@
 #include "actors/devfile/lifecycle.hpp"
 #include "actors/devfile/metadata.hpp"
 #include "actors/devfile/resolve.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace/ask_pass_actor.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/imports.hpp"
@@ -156,7 +157,7 @@ Progress routing_phase(Start& start) {
 Progress metadata_phase(Start& start) {
   const Json labels = Json::object({{"app.kubernetes.io/name", "devworkspace-controller"},
                                     {"app.kubernetes.io/part-of", "devworkspace-operator"},
-                                    {"controller.devfile.io/watch-configmap", "true"},
+                                    {watch_config_map_label, "true"},
                                     {workspace_id_label, start.id}});
   const Json files = metadata_files(start.workspace, start.devfile, start.routing["exposedEndpoints"]);
   const Child config_map{.kind = &workspace_children().config_map,

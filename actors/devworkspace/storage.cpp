@@ -10,6 +10,7 @@
 #include "actors/common/converge.hpp"
 #include "actors/common/validation.hpp"
 #include "actors/devfile/overrides.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/phase.hpp"
 #include "actors/devworkspace/sources.hpp"
@@ -22,17 +23,15 @@
 namespace reckon::devworkspace {
 namespace {
 
-constexpr std::string_view type_attribute = "controller.devfile.io/storage-type";
 constexpr std::string_view type_label = "controller.devfile.io/devworkspace_pvc_type";
-constexpr std::string_view config_attribute = "controller.devfile.io/devworkspace-config";
 constexpr std::string_view claim_annotation = "reckon/claim";
 constexpr std::string_view che_claim = "claim-che-workspace";
 constexpr std::string_view projects = "projects";
 
 // One that comes by import is noted in an annotation, since it is needed when the import may be gone.
 Json type_of(const Json& workspace) {
-  return annotation(workspace, "reckon/storage-type")
-      .or_else(workspace.get("spec.template.attributes")[type_attribute]);
+  return annotation(workspace, storage_type_annotation)
+      .or_else(workspace.get("spec.template.attributes")[storage_type_attribute]);
 }
 
 bool is_persistent(const Json& component) {
@@ -185,7 +184,7 @@ std::string storage_type_problem(const Json& workspace) {
   if (storage_type(workspace) != StorageType::unsupported) return {};
   const Json type = type_of(workspace);
   return fmt::format("The storage type {} is not supported: set {} to per-user, per-workspace or ephemeral",
-                     cite(type.is_string() ? type.string() : type.dump()), type_attribute);
+                     cite(type.is_string() ? type.string() : type.dump()), storage_type_attribute);
 }
 
 bool needs_claim(const Json& devfile, const PodParts& pod) {

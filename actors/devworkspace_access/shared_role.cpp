@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/devfile/vocabulary.hpp"
 #include "events/object.hpp"
 
 namespace reckon::devworkspace::access {
@@ -107,7 +108,7 @@ std::string_view scc_granted_by(std::string_view name) {
 // It has the label of the shared ones too, so that it needs no watch of its own.
 Child pusher_binding(std::string_view ns, std::string_view id, std::string_view account) {
   Child child = binding(fmt::format("{}{}", pusher_prefix, id), "ClusterRole", "system:image-builder");
-  const Json labels = child.object.get("metadata.labels").with("controller.devfile.io/devworkspace_id", id);
+  const Json labels = child.object.get("metadata.labels").with(workspace_id_label, id);
   child.object =
       child.object.with_path("metadata.labels", labels).with("subjects", Json::array({account_subject(ns, account)}));
   child.ownerless = false;

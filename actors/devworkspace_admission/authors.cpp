@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace_admission/marks.hpp"
 
 namespace reckon::devworkspace {
@@ -44,7 +45,7 @@ Members open_parts(const Json& object) {
     if (scc_of(devfile)) add("scc", scc_of(devfile));
   } else if (devfile["components"].empty()) {
     // The workspace may name the config that the default template comes from.
-    add("default template", devfile["attributes"]["controller.devfile.io/devworkspace-config"]);
+    add("default template", devfile["attributes"][config_attribute]);
   }
   if (!devfile["variables"].empty() && (!parts.empty() || is_template(object))) add("variables", devfile["variables"]);
   return parts;

@@ -9,13 +9,13 @@
 #include <optional>
 #include <string_view>
 
+#include "actors/devfile/vocabulary.hpp"
 #include "events/json.hpp"
 
 namespace reckon::devworkspace {
 
 // It holds {authors: [{user, parts}], creator}. A user is a `userInfo`. The creator is a user's name, and is there
 // only if that user has no uid.
-inline constexpr std::string_view authors_annotation = "reckon/authors";
 
 // The annotation that `object`, a DevWorkspace or a DevWorkspaceTemplate, must have once `user` has written it; null
 // for none. Only `old_object`, which is null for a new one, is believed.

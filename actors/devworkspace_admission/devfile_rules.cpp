@@ -5,6 +5,7 @@
 
 #include "actors/common/names.hpp"
 #include "actors/common/validation.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace_admission/marks.hpp"
 #include "actors/devworkspace_admission/rules.hpp"
 #include "events/text.hpp"
@@ -13,8 +14,6 @@ namespace reckon::devworkspace::admission {
 namespace {
 
 using Texts = std::vector<std::string>;
-
-constexpr std::string_view merge_attribute = "controller.devfile.io/merge-contribution";
 
 std::string joined(const Texts& texts, std::string_view separator) {
   std::string all;

@@ -1,17 +1,12 @@
-// The labels, annotations and attributes that admission guards.
+// What admission looks for in an object or a devfile.
 #pragma once
 
 #include <string_view>
 
+#include "actors/devfile/vocabulary.hpp"
 #include "events/object.hpp"
 
 namespace reckon::devworkspace::admission {
-
-inline constexpr std::string_view creator_label = "controller.devfile.io/creator";
-inline constexpr std::string_view name_label = "controller.devfile.io/devworkspace_name";
-inline constexpr std::string_view restricted_annotation = "controller.devfile.io/restricted-access";
-inline constexpr std::string_view downloads_annotation = "reckon/downloads";  // Of a Deployment.
-inline constexpr std::string_view scc_attribute = "controller.devfile.io/scc";
 
 inline bool is_restricted(const Json& object) { return annotation(object, restricted_annotation).str() == "true"; }
 inline Json scc_of(const Json& devfile) { return devfile["attributes"][scc_attribute]; }

@@ -130,7 +130,7 @@ std::string registration_gap(const View& view) {
     return fmt::format("the webhooks {} leave this workspace out, or may be skipped", configuration_name);
   // Both times are whole seconds in UTC, so they compare as text. Within one second, either may have come first.
   if (workspace.get("metadata.creationTimestamp").str() <= mutating.get("metadata.creationTimestamp").str() ||
-      !label(workspace, admission::creator_label))
+      !label(workspace, creator_label))
     return "this workspace was made before the webhooks were registered, and must be made again";
   return {};
 }

@@ -1,5 +1,6 @@
 #include "actors/devworkspace_metrics/transitions.hpp"
 
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace/devworkspace.hpp"
 #include "actors/operator_config/operator_config.hpp"
 #include "events/object.hpp"
@@ -24,7 +25,7 @@ std::string reason_of(const Json& failure) {
 }
 
 // With this annotation it has run since its last start, and is at most recovering.
-bool has_run(const Json& workspace) { return !annotation(workspace, "controller.devfile.io/started-at").is_null(); }
+bool has_run(const Json& workspace) { return !annotation(workspace, started_at_annotation).is_null(); }
 
 // The condition is as late as the first status was held back, but is all that a restart leaves.
 Duration startup_time(const Json& conditions, Instant began, Instant now) {

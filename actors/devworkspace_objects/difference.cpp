@@ -4,6 +4,7 @@
 #include <array>
 
 #include "actors/common/stamp.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace_admission/marks.hpp"
 #include "events/digest.hpp"
@@ -101,11 +102,9 @@ Json without_stamp(const Json& object) {
 
 Json wanted_object(const Json& manifest, const Json& workspace, std::string_view id) {
   const Json own = manifest["metadata"];
-  Json labels = own["labels"]
-                    .with(workspace_id_label, id)
-                    .with(admission::creator_label, label(workspace, admission::creator_label));
-  if (is_secret(manifest)) labels = labels.with("controller.devfile.io/watch-secret", "true");
-  if (is_a(manifest, "v1", "ConfigMap")) labels = labels.with("controller.devfile.io/watch-configmap", "true");
+  Json labels = own["labels"].with(workspace_id_label, id).with(creator_label, label(workspace, creator_label));
+  if (is_secret(manifest)) labels = labels.with(watch_secret_label, "true");
+  if (is_a(manifest, "v1", "ConfigMap")) labels = labels.with(watch_config_map_label, "true");
   // Not as its controller, which leaves that place to others. Further owners would be set with reckon's rights.
   const Json owner = Json::object({{"apiVersion", "workspace.devfile.io/v1alpha2"},
                                    {"kind", "DevWorkspace"},

@@ -19,8 +19,7 @@ std::string forbidden_to_all(const Json& object) {
     return fmt::format("is a {}, and a component may grant no rights", cite(kind));
   if (group == "workspace.devfile.io") return fmt::format("is a {}, which no workspace may make", cite(kind));
   if (admission::is_restricted(object))
-    return fmt::format("has the annotation {}, which only a workspace's own children get",
-                       admission::restricted_annotation);
+    return fmt::format("has the annotation {}, which only a workspace's own children get", restricted_annotation);
   return {};
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace_routing/oauth_proxy.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
 #include "actors/devworkspace_routing/url.hpp"
@@ -13,7 +14,6 @@
 namespace reckon::devworkspace::routing {
 namespace {
 
-constexpr std::string_view restricted_annotation = "controller.devfile.io/restricted-access";
 constexpr std::string_view endpoint_annotation = "controller.devfile.io/endpoint_name";
 constexpr std::string_view certificate_annotation = "service.beta.openshift.io/serving-cert-secret-name";
 constexpr std::size_t max_host_label = 63;
@@ -184,7 +184,7 @@ class Builder {
 
   void add(const ChildKind& kind, std::string name, const Json& annotations, const Json& spec) {
     const Json metadata = Json::object(
-        {{"labels", Json::object({{id_label, id_}})},
+        {{"labels", Json::object({{workspace_id_label, id_}})},
          {"annotations",
           annotations.with(restricted_annotation, annotation(routing_, restricted_annotation)).unless_empty()}});
     exposure.children.push_back(

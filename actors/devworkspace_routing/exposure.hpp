@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "actors/common/child.hpp"
+#include "actors/devfile/vocabulary.hpp"
 
 namespace reckon::devworkspace::routing {
 
-inline constexpr std::string_view id_label = "controller.devfile.io/devworkspace_id";
 inline constexpr std::string_view discoverable_annotation = "controller.devfile.io/discoverable-service";
 
 struct Exposure {

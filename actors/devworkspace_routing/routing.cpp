@@ -6,6 +6,7 @@
 
 #include "actors/common/plan.hpp"
 #include "actors/common/restart_policy.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/devworkspace_routing/exposure.hpp"
 #include "actors/devworkspace_routing/sources.hpp"
 #include "actors/operator_config/operator_config.hpp"
@@ -15,7 +16,6 @@
 namespace reckon::devworkspace {
 namespace {
 
-constexpr std::string_view started_annotation = "controller.devfile.io/devworkspace-started";
 // None of our classes adds it, but a routing may have it from a class that it had before.
 constexpr std::string_view finalizer = "devworkspacerouting.controller.devfile.io";
 constexpr Duration preparing_hold = 2s;
@@ -27,7 +27,7 @@ bool needs_hosts(std::string_view name) { return name == "basic" || is_guarded(n
 bool is_ours(std::string_view name) {
   return name.empty() || needs_hosts(name) || name == "cluster" || needs_certificate(name);
 }
-bool is_stopped(const Json& routing) { return annotation(routing, started_annotation) == "false"; }
+bool is_stopped(const Json& routing) { return annotation(routing, routing_started_annotation) == "false"; }
 
 Wants wants(const View& view) {
   const Json routing = view.object();

@@ -10,14 +10,14 @@ namespace reckon::devworkspace {
 namespace {
 
 std::vector<std::string> topics_of_child(const Json& child) {
-  std::vector<std::string> topics{routed_topic(object_namespace(child), label(child, routing::id_label).str())};
+  std::vector<std::string> topics{routed_topic(object_namespace(child), label(child, workspace_id_label).str())};
   if (annotation(child, routing::discoverable_annotation))
     topics.push_back(discoverable_topic(object_namespace(child), object_name(child)));
   return topics;
 }
 
 Source routed_source(std::string_view id, const Resource& resource, std::string_view content, bool optional = false) {
-  Source source = child_source(id, resource, {routing::id_label, topics_of_child}, content);
+  Source source = child_source(id, resource, {workspace_id_label, topics_of_child}, content);
   source.optional = optional;
   return source;
 }

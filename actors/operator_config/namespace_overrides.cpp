@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actors/common/validation.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "events/object.hpp"
 #include "events/quantity.hpp"
 
@@ -11,7 +12,6 @@ namespace {
 
 constexpr std::string_view node_selector_annotation = "controller.devfile.io/node-selector";
 constexpr std::string_view tolerations_annotation = "controller.devfile.io/pod-tolerations";
-constexpr std::string_view watch_label = "controller.devfile.io/watch-configmap";
 constexpr std::string_view common_size_key = "commonPVCSize";
 constexpr std::string_view per_workspace_size_key = "perWorkspacePVCSize";
 
@@ -66,8 +66,9 @@ const Source& namespaced_config_source() {
       .resource = {"v1", "ConfigMap", "configmaps"},
       .label = "controller.devfile.io/namespaced-config=true",
       .shape = Json::object({{"data", only(common_size_key, per_workspace_size_key)}})
-                   .with_path("metadata.labels", Json::object({{watch_label, true}})),
-      .refine = [](const Json& object) { return label(object, watch_label).str() == "true" ? object : Json(); },
+                   .with_path("metadata.labels", Json::object({{watch_config_map_label, true}})),
+      .refine =
+          [](const Json& object) { return label(object, watch_config_map_label).str() == "true" ? object : Json(); },
       .topics = [](const Json& object) { return std::vector{sizes_topic(object_namespace(object))}; }};
   return source;
 }

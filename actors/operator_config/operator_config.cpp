@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actors/common/plan.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/operator_config/merge.hpp"
 #include "actors/operator_config/openshift.hpp"
 #include "actors/operator_config/settings.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 constexpr std::string_view kind = "DevWorkspaceOperatorConfig";
 constexpr std::string_view global_name = "devworkspace-operator-config";
-constexpr std::string_view external_attribute = "controller.devfile.io/devworkspace-config";
 
 // Each config's proxy lies over the cluster's, and not over another config's.
 Json layered(const Json& base, const Json& over, const Json& cluster_proxy) {
@@ -44,7 +44,7 @@ void decide(const View& view, Plan& plan) {
   plan.because(view.subject ? "it applies to every workspace" : "there is no global config, so the defaults apply");
 }
 
-Json external_reference(const View& view) { return view.object().get("spec.template.attributes")[external_attribute]; }
+Json external_reference(const View& view) { return view.object().get("spec.template.attributes")[config_attribute]; }
 
 // Empty if the reference is absent or malformed.
 Key external_key(const Json& reference) {
@@ -89,7 +89,7 @@ EffectiveConfig effective_config(const View& view) {
   const Key key = external_key(reference);
   if (key.empty()) {
     return {global, fmt::format("The attribute {} needs a valid name and namespace; only the global config applies",
-                                external_attribute)};
+                                config_attribute)};
   }
   const Json external = view.answer_of(key)["config"];
   if (!external) {

@@ -4,6 +4,7 @@
 
 #include "actors/common/filled.hpp"
 #include "actors/common/validation.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "actors/operator_config/operator_config.hpp"
 #include "actors/operator_config/settings.hpp"
 #include "events/label_syntax.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 constexpr std::string_view kind = "RegistryAuth";
 constexpr Resource secret_resource{"v1", "Secret", "secrets"};
-constexpr std::string_view watch_label = "controller.devfile.io/watch-secret";
 constexpr std::string_view credentials_key = ".dockerconfigjson";
 
 const Source& copy_source() {
@@ -60,7 +60,7 @@ Child copy_of(const Json& original) {
   for (const auto& [key, digest] : original["data"].members()) {
     data.emplace(key, Json::array({secret_part(original, key)}));
   }
-  const Json metadata = Json::object({{"labels", Json::object({{watch_label, "true"}})}});
+  const Json metadata = Json::object({{"labels", Json::object({{watch_secret_label, "true"}})}});
   return {.kind = &secret,
           .name = std::string(registry_auth_name),
           .object = Json::object({{"metadata", metadata}, {"type", original["type"]}, {"data", data}}),
@@ -77,7 +77,7 @@ void decide(const View& view, Plan& plan) {
   const Fact original = view.observed(original_source(), key.ns(), key.name());
   if (!original) {
     const std::string problem = fmt::format("There is no Secret {}/{} with the label {}=true and the key {}", key.ns(),
-                                            key.name(), watch_label, credentials_key);
+                                            key.name(), watch_secret_label, credentials_key);
     plan.answer(Json::object({{"problem", problem}}));
     return plan.because(problem);
   }

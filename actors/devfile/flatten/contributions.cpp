@@ -10,6 +10,7 @@
 #include "actors/devfile/flatten/flatten.hpp"
 #include "actors/devfile/flatten/flaw.hpp"
 #include "actors/devfile/flatten/overrides.hpp"
+#include "actors/devfile/vocabulary.hpp"
 #include "events/quantity.hpp"
 #include "events/text.hpp"
 
@@ -17,7 +18,6 @@ namespace reckon::devworkspace {
 namespace {
 
 constexpr std::string_view contribution_attribute = "controller.devfile.io/container-contribution";
-constexpr std::string_view target_attribute = "controller.devfile.io/merge-contribution";
 constexpr std::size_t max_contributions = 64;
 
 // Nothing if the component is no container or lacks the attribute.
@@ -39,12 +39,12 @@ Json find_target(const Json& components) {
   Json first;
   for (const Json& component : components.items()) {
     if (!component["container"] || is_contribution(component)) continue;
-    const std::optional<bool> opts_in = flag_of(component, target_attribute);
+    const std::optional<bool> opts_in = flag_of(component, merge_attribute);
     const Json importer = component["attributes"][imported_by_attribute];
     if (!opts_in && !first && (importer.empty() || importer.str() == parent_name)) first = component;
     if (!opts_in.value_or(false)) continue;
     if (chosen) {
-      throw DevfileFlaw(fmt::format("Only one component may have {} set to true, but {} and {} do", target_attribute,
+      throw DevfileFlaw(fmt::format("Only one component may have {} set to true, but {} and {} do", merge_attribute,
                                     cite(chosen["name"].str()), cite(component["name"].str())));
     }
     chosen = component;
@@ -130,7 +130,7 @@ Json merged_into(const Json& target, const Items& contributions, const Json& def
     container = with_sums(container, resource, target, contributions, defaults);
   const Json attributes = merged["attributes"]
                               .with(merged_contributions_attribute, importers)
-                              .with(target_attribute, {})
+                              .with(merge_attribute, {})
                               .with(contribution_attribute, {});
   return merged.with("container", container).with("attributes", attributes);
 }

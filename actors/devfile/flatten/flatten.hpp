@@ -5,11 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "actors/devfile/vocabulary.hpp"
 #include "events/json.hpp"
 
 namespace reckon::devworkspace {
 
-inline constexpr std::string_view imported_by_attribute = "controller.devfile.io/imported-by";
 inline constexpr std::string_view parent_name = "parent";  // As that attribute names it.
 
 // A template that is imported twice counts twice. The result has to fit into a ConfigMap.

@@ -11,7 +11,6 @@
 namespace reckon::devworkspace {
 namespace {
 
-using admission::creator_label;
 using Text = const char*;
 
 constexpr Text config_map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: flags}}";
@@ -174,7 +173,7 @@ TEST_CASE("Children keep their marks, and a restricted one what it runs") {
 
 TEST_CASE("Only the operator says what a Deployment's pod was downloaded from") {
   constexpr Text forgery = "metadata: {annotations: {reckon/downloads: forged}}";
-  const auto kept = [](const Door& door) { return annotation(door.stored, admission::downloads_annotation); };
+  const auto kept = [](const Door& door) { return annotation(door.stored, downloads_annotation); };
   Door door;
   CHECK(door.write(user("bob"), changed(child("apps/v1", "Deployment", false), forgery)).empty());
   CHECK_FALSE(kept(door));
