@@ -7,6 +7,7 @@
 #include <rocksdb/table.h>
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 #include <vector>
 
@@ -19,6 +20,7 @@ namespace {
 
 constexpr std::uint64_t kibibyte = 1024;
 constexpr std::uint64_t mebibyte = 1024 * kibibyte;
+constexpr std::uint64_t checkpoint_per_buffer = 16;
 constexpr std::uint64_t largest_kept_batch_bytes = 256 * kibibyte;
 
 void check(const rocksdb::Status& status) {
@@ -125,6 +127,8 @@ std::vector<rocksdb::ColumnFamilyDescriptor> describe_tables(std::uint64_t buffe
 
 struct Database::State {
   std::uint64_t buffer_bytes = 0;
+  std::uint64_t largest_buffer_bytes = 0;
+  std::uint64_t bytes_since_fitting = 0;
   std::shared_ptr<FailureWatch> watch = std::make_shared<FailureWatch>();
   std::unique_ptr<rocksdb::Env> pinned;
   std::unique_ptr<rocksdb::DB> db;
@@ -139,6 +143,20 @@ struct Database::State {
     return std::unique_ptr<rocksdb::Iterator>(db->NewIterator(options, handle(table)));
   }
 
+  // Each flush adds files, and the more there are of the checkpoint, the more often all of it is merged. So the buffers
+  // grow with the checkpoint, and a small cluster does not pay for a large one's.
+  void fit_buffers() {
+    std::uint64_t checkpoint_bytes = 0;
+    db->GetIntProperty(handle(Table::state), rocksdb::DB::Properties::kLiveSstFilesSize, &checkpoint_bytes);
+    const std::uint64_t fitting = std::min(checkpoint_bytes / checkpoint_per_buffer, largest_buffer_bytes);
+    bytes_since_fitting = 0;
+    if (fitting < 2 * buffer_bytes) return;
+    buffer_bytes = std::bit_floor(fitting);
+    for (rocksdb::ColumnFamilyHandle* table : tables)
+      check(db->SetOptions(table, {{"write_buffer_size", std::to_string(buffer_bytes)}}));
+    check(db->SetDBOptions({{"max_total_wal_size", std::to_string(2 * buffer_bytes)}}));
+  }
+
   std::vector<rocksdb::LiveFileMetaData> files() const {
     std::vector<rocksdb::LiveFileMetaData> all;
     db->GetLiveFilesMetaData(&all);
@@ -147,7 +165,8 @@ struct Database::State {
 };
 
 Database::Database(const std::string& path, Mode mode, std::uint64_t disk_bytes) : state_(std::make_unique<State>()) {
-  state_->buffer_bytes = std::clamp(disk_bytes / 32, 128 * kibibyte, mebibyte);
+  state_->largest_buffer_bytes = std::clamp(disk_bytes / 32, 128 * kibibyte, 16 * mebibyte);
+  state_->buffer_bytes = std::min(state_->largest_buffer_bytes, mebibyte);
   rocksdb::DBOptions options = database_options(mode, disk_bytes, state_->buffer_bytes);
   options.listeners.push_back(state_->watch);
   if (mode == Mode::snapshot) {
@@ -232,6 +251,7 @@ std::size_t Database::write(bool sync) {
   // Clearing keeps the memory, which suits the usual batch but not the huge one of a first list.
   if (size > largest_kept_batch_bytes) state_->changes = rocksdb::WriteBatch();
   check(status);
+  if ((state_->bytes_since_fitting += size) >= state_->buffer_bytes) state_->fit_buffers();
   return size;
 }
 

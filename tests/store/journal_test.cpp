@@ -4,9 +4,11 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <filesystem>
 #include <future>
 #include <thread>
 
+#include "store/database.hpp"
 #include "tests/store/samples.hpp"
 #include "tests/support/catch.hpp"
 
@@ -306,6 +308,21 @@ TEST_CASE("under churn of ten times the limit, the disk stays near it and reader
   const JournalReader reader = JournalReader::open(directory.path());
   CHECK(reader.last() == Seq{10001});
   CHECK((number(reader.last()) - number(reader.first())) * 8400 > options.retain_size / 2);
+}
+
+TEST_CASE("the write buffers grow with the checkpoint, and lose nothing as they do") {
+  const ToyDirectory directory;
+  std::filesystem::create_directories(directory.path());
+  Database database(directory.path(), Database::Mode::create, 1024 * mebibyte);
+  const Json body = pod(1, mebibyte / 4).body;
+  int count = 0;
+  for (; count < 1000 && database.buffer_bytes() == mebibyte; ++count) {
+    database.put(Table::state, std::to_string(count), body.bytes());
+    database.write(false);
+  }
+  CHECK(count >= 128);
+  CHECK(database.buffer_bytes() == 2 * mebibyte);
+  CHECK(database.get(Table::state, "0") == body.bytes());
 }
 
 TEST_CASE("a checkpoint larger than the limit is kept whole, with the newest records") {
