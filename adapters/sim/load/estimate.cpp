@@ -26,7 +26,7 @@ struct Cost {
 };
 
 // The dearest is last, and stands for a system that is not named here.
-constexpr auto costs = std::to_array<Cost>({{"workspaces", 56, 24, 8, 6},
+constexpr auto costs = std::to_array<Cost>({{"workspaces", 30, 10, 11, 7},
                                             {"tensorboard", 38, 18, 4, 3},
                                             {"tinkerbell", 14, 16, 3, 2},
                                             {"devworkspace", 155, 60, 22, 15}});
