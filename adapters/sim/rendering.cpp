@@ -52,7 +52,12 @@ class Renderer {
       : options_(options),
         stage_({.absent_groups =
                     options.openshift ? std::vector<std::string>() : std::vector<std::string>{"route.openshift.io"}}),
-        replica_(stage_, weather_, {.name = "render", .systems = options.systems, .settings = options.settings}) {
+        replica_(stage_, weather_,
+                 {.name = "render",
+                  .systems = options.systems,
+                  .settings = options.settings,
+                  .why_offline =
+                      "render downloads nothing; give that devfile as a DevWorkspaceTemplate, and import it by name"}) {
     stage_.stop_controllers();
   }
 

@@ -16,38 +16,45 @@ constexpr std::string_view downloaded_devfile = R"({"schemaVersion": "2.2.0", "c
     "attributes": {"controller.devfile.io/container-contribution": true},
     "container": {"image": "editor:1", "memoryLimit": "1Gi"}}]})";
 
-// Every address answers: a download with a devfile, and a probe with nothing.
-class AgreeableProber final : public Prober {
+// Every address answers a download with a devfile and a probe with nothing, unless there is a reason to refuse.
+class SimulatedProber final : public Prober {
  public:
-  AgreeableProber(Stage& stage, Loop& loop) : stage_(stage), loop_(loop) {}
+  SimulatedProber(Stage& stage, Loop& loop, std::string refusal)
+      : stage_(stage), loop_(loop), refusal_(std::move(refusal)) {}
 
   void probe(const Effect& effect, std::function<void(Outcome)> done) override {
-    const std::int64_t now = unix_millis(loop_.now());
-    const std::string_view output = effect.body["download"] ? downloaded_devfile : "";
-    const Outcome outcome{.verb = effect.verb,
-                          .target = effect.target,
-                          .code = 200,
-                          .result = Json::object({{"startedMs", now}, {"endedMs", now}, {"output", output}})};
-    loop_.after(stage_.latency(), [outcome, done = std::move(done)] { done(outcome); });
+    loop_.after(stage_.latency(), [outcome = answer(effect), done = std::move(done)] { done(outcome); });
   }
 
  private:
+  Outcome answer(const Effect& effect) const {
+    if (!refusal_.empty())
+      return {.verb = effect.verb, .target = effect.target, .reason = "Refused", .message = refusal_};
+    const std::int64_t now = unix_millis(loop_.now());
+    const std::string_view output = effect.body["download"] ? downloaded_devfile : "";
+    return {.verb = effect.verb,
+            .target = effect.target,
+            .code = 200,
+            .result = Json::object({{"startedMs", now}, {"endedMs", now}, {"output", output}})};
+  }
+
   Stage& stage_;
   Loop& loop_;
+  std::string refusal_;
 };
 
 }  // namespace
 
 struct Replica::Process {
-  Process(Stage& stage, Weather& weather, const Duration& skew)
+  Process(Stage& stage, Weather& weather, const Duration& skew, const ReplicaOptions& options)
       : loop(stage.timeline, stage.random, skew),
         wire(stage, weather, loop),
-        prober(stage, loop),
+        prober(stage, loop, options.why_offline),
         workers(loop, stage.random) {}
 
   ProcessLoop loop;
   Wire wire;
-  AgreeableProber prober;
+  SimulatedProber prober;
   ShuffledWorkers workers;
   Telemetry telemetry;
   std::unique_ptr<Operator> running;
@@ -82,7 +89,7 @@ void Replica::start() {
   }
   Disk& disk = disks_.back();
   disk.open();
-  Process& process = *processes_.emplace_back(std::make_unique<Process>(stage_, weather_, skew_));
+  Process& process = *processes_.emplace_back(std::make_unique<Process>(stage_, weather_, skew_, options_));
   process.loop.between_tasks = [this] {
     if (crash_ && crash_->steps-- == 0) crash();
   };

@@ -14,7 +14,8 @@ struct ReplicaOptions {
   std::vector<const System*> systems;
   Json settings;
   bool elects = false;
-  std::string directory;  // For its journal; empty to keep that in memory alone.
+  std::string directory;    // For its journal; empty to keep that in memory alone.
+  std::string why_offline;  // If set, probes and downloads fail with this message, and get no made-up answer.
 };
 
 // It must last as long as the timeline runs.

@@ -106,6 +106,18 @@ TEST_CASE_METHOD(Terminal, "render prints an object that ends in an error, says 
   CHECK(printed().size() == 1);
 }
 
+TEST_CASE_METHOD(Terminal, "render makes up no devfile for one that it would have to download") {
+  const std::string import = GENERATE("contributions: [{name: editor, uri: 'https://example.com/editor.yaml'}]",
+                                      "template: {parent: {id: go, registryUrl: 'https://example.com'}}");
+  CHECK(render(R"(apiVersion: workspace.devfile.io/v1alpha2
+kind: DevWorkspace
+metadata: {name: ada}
+spec: {started: true, routingClass: cluster, )" +
+               import + "}") == 1);
+  CHECK_THAT(errors.str(), Contains("render downloads nothing"));
+  CHECK_FALSE(printed().find("kind", "Deployment"));
+}
+
 TEST_CASE_METHOD(Terminal, "simulate counts seeds and failures") {
   CHECK(simulate_command({.seeds = "3..6", .json = true}, console) == 0);
   const Json summary = parse_json(out.str());
