@@ -49,7 +49,7 @@ std::string directory_word(std::string_view path) {
 std::string command_lines(const Items& execs) {
   std::string lines;
   for (const Json& exec : execs) {
-    if (!exec["workingDir"].empty()) lines += fmt::format("cd -- {} && ", directory_word(exec["workingDir"].str()));
+    if (!exec["workingDir"].empty()) lines += fmt::format("cd -- {}\n", directory_word(exec["workingDir"].str()));
     lines += fmt::format("eval {}\n", shell_literal(exec["commandLine"].str()));
   }
   return lines;

@@ -23,8 +23,9 @@ bool pauses_on_failure(const Items& execs, const PostStartOptions& options);
 
 // Both run the `exec` parts of devfile commands in order, in one shell, and end with the last one's status.
 // A command line is shell code. A working directory is text in which only $NAME, ${NAME}, ${NAME:-path} and a leading
-// ~ are expanded; a command whose directory cannot be entered fails without running. The values of `env` are such text
-// too, but for the ~, and its names must be shell names.
+// ~ are expanded. The values of `env` are such text too, but for the ~, and its names must be shell names. Unless a
+// timeout or a debug start stops the hook at its first failure, a command whose directory cannot be entered runs where
+// the shell is: devfiles written for upstream start although their project could not be cloned.
 std::string pre_stop_script(const Items& execs);
 // Output goes to files, since the kubelet waits for as long as a background process holds the hook's own.
 std::string post_start_script(const Items& execs, std::string_view log_directory, const PostStartOptions& options = {});

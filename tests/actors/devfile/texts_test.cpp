@@ -51,10 +51,11 @@ TEST_CASE("A working directory is text in which only variables are expanded") {
   CHECK(shell.read(meant + "/mark") == "here\n");
 }
 
-TEST_CASE("A command whose directory is missing does not run elsewhere") {
+TEST_CASE("A command whose directory is missing still runs, as with upstream, and the log says so") {
   const Shell shell;
-  CHECK(shell.run(pre_stop_script({exec("echo one; echo two", "missing")})) != 0);
-  CHECK(shell.read("output").empty());
+  CHECK(shell.run(post_start_script({exec("echo one; echo two", "missing")}, shell.folder)) == 0);
+  CHECK(shell.read("poststart-stdout.txt") == "one\ntwo\n");
+  CHECK_THAT(shell.read("poststart-stderr.txt"), Contains("missing"));
 }
 
 TEST_CASE("Ask-pass prints the passphrase, or says that there is none") {
