@@ -109,7 +109,7 @@ class Gatherer {
   Import open_download(const std::string& url) {
     const Json kept = kept_.downloads[url];
     if (kept_.suffices_for(url)) return {.devfile = kept};
-    Import fresh = fresh_download(start_.view, start_.plan, download_key(url, start_.config), needed_since());
+    Import fresh = fresh_download(start_.view, start_.plan, url, start_.config, needed_since());
     if (!fresh.problem.empty() && kept.is_object()) return {.devfile = kept};
     if (fresh.devfile && kept && kept_.is_current && kept != digest(fresh.devfile))
       return {.problem = "it has changed since the pod was made; stop and start the workspace to use it"};
@@ -177,7 +177,7 @@ Progress gather_imports(Start& start, Imports& imports) {
   std::string awaited;
   const auto open = [&](const Reference& reference) -> Items {
     const Import& import = imports[reference.address()] = gatherer.open(reference);
-    if (!import.devfile && import.problem.empty() && awaited.empty()) awaited = reference.address();
+    if (!import.devfile && import.problem.empty() && awaited.empty()) awaited = without_login(reference.address());
     return {import.devfile};
   };
   visit_imports(root_devfile(start.workspace, start.config), start.workspace.get("spec.contributions"),

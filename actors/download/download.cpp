@@ -8,7 +8,9 @@
 #include "actors/common/names.hpp"
 #include "actors/common/refusal.hpp"
 #include "actors/devfile/flatten/document.hpp"
+#include "actors/devfile/flatten/references.hpp"
 #include "actors/operator_config/operator_config.hpp"
+#include "events/digest.hpp"
 #include "events/label_syntax.hpp"
 #include "events/lookup.hpp"
 
@@ -18,6 +20,7 @@ namespace {
 constexpr std::string_view kind = "Download";
 constexpr std::string_view slot = "download";
 constexpr std::string_view link_local_flag = "allow-link-local-downloads";
+constexpr std::string_view url_prefix = "url:";  // Of a counter that spells out a URL with a login.
 
 constexpr std::int64_t timeout_ms = 10'000;
 constexpr std::int64_t max_bytes = std::int64_t{1024} * 1024;
@@ -38,11 +41,18 @@ std::string outdated(const Json& state) {
   return fmt::format("outdated:{}", state["failedAt"].or_else(state["fetchedAt"]).integer());
 }
 
-// A key's name has no slash, and a Reference's URL has no bar.
-std::string url_of(const Key& download) {
-  std::string url(download.name());
+bool has_login(std::string_view url) { return without_login(url, "") != without_login(url); }
+
+// Empty if it has a login, and no asker has told it yet. A key's name has no slash, and a Reference's URL has no bar.
+std::string url_of(const View& view) {
+  std::string url(view.key.name());
   std::replace(url.begin(), url.end(), '|', '/');
-  return url;
+  if (!has_login(url)) return url;
+  const Json tally = view.tally();
+  for (const auto& [counter, count] : tally.members()) {
+    if (counter.starts_with(url_prefix)) return std::string(counter.substr(url_prefix.size()));
+  }
+  return {};
 }
 
 // The key's namespace is "NAMESPACE.NAME" of the ConfigMap.
@@ -91,7 +101,7 @@ void fetch(const View& view, Plan& plan, const Json& authorities) {
   plan.probe({.slot = std::string(slot),
               .verb = Verb::fetch,
               .target = view.key,
-              .body = Json::object({{"url", url_of(view.key)}, {"timeoutMs", timeout_ms}, {"download", rules}})});
+              .body = Json::object({{"url", url_of(view)}, {"timeoutMs", timeout_ms}, {"download", rules}})});
   plan.because("a workspace imports it");
 }
 
@@ -118,6 +128,7 @@ void decide(const View& view, Plan& plan) {
 
   plan.because(
       state["problem"].or_else(state["devfile"] ? "it has been downloaded" : "it is being downloaded").string());
+  if (url_of(view).empty()) return;
   if (is_answered) {
     // As in upstream, the system's authorities still count.
     const bool has_them = found->outcome.ok();
@@ -149,7 +160,7 @@ Key download_key(std::string_view url, const Json& config) {
   const Json authorities = config.get("routing.tlsCertificateConfigmapRef");
   const std::string_view ns = authorities["namespace"].str();
   const std::string_view name = authorities["name"].str();
-  std::string spelled(url);
+  std::string spelled = has_login(url) ? without_login(url, sha256_hex(url).substr(0, 32)) : std::string(url);
   std::replace(spelled.begin(), spelled.end(), '/', '|');
   // A lookup is journaled whole, and a namespace's gitconfig may quote a Secret.
   const bool is_usable = is_dns_label(ns) && is_dns_subdomain(name) && name != gitconfig_name;
@@ -163,15 +174,24 @@ void want_download(const Key& download, Wants& wants) {
 
 Json last_download(const View& view, const Key& download) { return view.told(state_topic(download))["devfile"]; }
 
-Import fresh_download(const View& view, Plan& plan, const Key& download, Instant needed_since) {
+Import fresh_download(const View& view, Plan& plan, std::string_view url, const Json& config, Instant needed_since) {
+  const Key download = download_key(url, config);
   const Json state = view.told(state_topic(download));
   const auto is_recent = [&](const Json& time) {
     return time && from_unix_micros(time.integer()) >= needed_since - shared_for;
   };
-  if (is_recent(state["fetchedAt"])) return {.devfile = state["devfile"]};
-  if (is_recent(state["failedAt"])) return {.problem = state["problem"].string()};
-  if (state["fetchedAt"] || state["failedAt"]) plan.use(download, Json::object({{outdated(state), 1}}));
-  return {};
+  Import import;
+  Members counters;
+  if (is_recent(state["fetchedAt"])) {
+    import.devfile = state["devfile"];
+  } else if (is_recent(state["failedAt"])) {
+    import.problem = state["problem"].string();
+  } else if (state["fetchedAt"] || state["failedAt"]) {
+    counters.emplace(outdated(state), 1);
+  }
+  if (has_login(url)) counters.emplace(fmt::format("{}{}", url_prefix, url), 1);
+  if (!counters.empty()) plan.use(download, counters);
+  return import;
 }
 
 }  // namespace reckon::devworkspace

@@ -30,7 +30,6 @@ const Source& original_source() {
       .id = "devworkspaces/registry-secrets",
       .resource = secret_resource,
       .label = "controller.devfile.io/watch-secret=true",
-      .scope = Source::Scope::everywhere,
       .shape = parse_json(R"({"data": true, "type": true})"),
       .refine = [](const Json& secret) { return secret["data"][credentials_key] ? secret : Json(); }};
   return source;
@@ -76,8 +75,9 @@ void decide(const View& view, Plan& plan) {
   }
   const Fact original = view.observed(original_source(), key.ns(), key.name());
   if (!original) {
-    const std::string problem = fmt::format("There is no Secret {}/{} with the label {}=true and the key {}", key.ns(),
-                                            key.name(), watch_secret_label, credentials_key);
+    const std::string problem = fmt::format(
+        "There is no Secret {}/{} with the label {}=true and the key {} in the namespaces that reckon serves", key.ns(),
+        key.name(), watch_secret_label, credentials_key);
     plan.answer(Json::object({{"problem", problem}}));
     return plan.because(problem);
   }

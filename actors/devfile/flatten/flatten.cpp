@@ -44,7 +44,7 @@ Json with_overrides(const Json& devfile, const Json& import, std::initializer_li
 }
 
 std::string cited(const Reference& reference) {
-  return abridged(Json(reference.address()).dump(), max_cited_address_bytes);
+  return abridged(Json(without_login(reference.address())).dump(), max_cited_address_bytes);
 }
 
 class Flattener {

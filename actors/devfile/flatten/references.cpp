@@ -23,7 +23,7 @@ Reference template_reference(const Json& written, std::string_view workspace_ns)
 Reference download_reference(std::string_view written) {
   const std::string scheme = text::lowered(written.substr(0, written.find("://")));
   if (scheme.size() == written.size() || (scheme != "http" && scheme != "https"))
-    return {.problem = fmt::format("{} is not an http or https URL", cite(written))};
+    return {.problem = fmt::format("{} is not an http or https URL", cite(without_login(written)))};
   if (written.size() > max_url_bytes) return {.problem = fmt::format("its URL is over {} bytes long", max_url_bytes)};
   std::string url;
   for (const char byte : written.substr(0, written.find('#'))) {
@@ -54,6 +54,14 @@ Items imports_of(const Json& devfile) {
 }
 
 }  // namespace
+
+std::string without_login(std::string_view url, std::string_view substitute) {
+  const std::size_t scheme = url.find("://");
+  const std::size_t begin = scheme == std::string_view::npos ? 0 : scheme + 3;
+  const std::size_t end = url.substr(0, url.find_first_of("/?#", begin)).rfind('@');
+  if (end == std::string_view::npos || end < begin) return std::string(url);
+  return fmt::format("{}{}{}", url.substr(0, begin), substitute, url.substr(end));
+}
 
 Reference reference_of(const Json& import, std::string_view workspace_ns) {
   if (import["kubernetes"]) return template_reference(import["kubernetes"], workspace_ns);

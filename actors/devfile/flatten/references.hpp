@@ -23,6 +23,10 @@ struct Reference {
   std::string address() const { return url.empty() ? ns + "/" + name : url; }
 };
 
+// The same, but for a user and password before the host, as which `substitute` stands. Statuses and logs have more
+// readers than a devfile has.
+std::string without_login(std::string_view url, std::string_view substitute = "***");
+
 // Of a `parent`, a `plugin` or a contribution. At any depth, a template's namespace is by default the workspace's.
 Reference reference_of(const Json& import, std::string_view workspace_ns);
 

@@ -149,6 +149,13 @@ TEST_CASE("Imports are limited in depth, number and size") {
   CHECK_THAT(problem(1, 4, max_imported_bytes / 3), Contains("1024 KiB"));
 }
 
+TEST_CASE("Only what stands before a URL's host is a login") {
+  CHECK(without_login("https://a:b@c@r.test/x") == "https://***@r.test/x");
+  CHECK(without_login("token@r.test") == "***@r.test");
+  for (const char* url : {"https://r.test/go@1", "https://r.test?by=a@b", "team/base", ""})
+    CHECK(without_login(url) == url);
+}
+
 TEST_CASE("A registry's devfile is under its /devfiles") {
   const auto [import, url] = GENERATE(table<std::string, std::string>({
       {"{id: go, registryUrl: 'https://r.test'}", "https://r.test/devfiles/go"},

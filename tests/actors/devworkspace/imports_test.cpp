@@ -297,6 +297,28 @@ TEST_CASE_METHOD(Importing, "a start fails when its download does, after three t
   CHECK_THAT(message("ada"), Contains(cause) && Contains("registry.test/editor"));
 }
 
+TEST_CASE_METHOD(Importing, "a URL's login is used and shared with no other, and is in no status or actor's name") {
+  const auto add_as = [&](const std::string& name) {
+    add(name, with_parent(Json().with("uri", "https://" + name + ":sesame@registry.test/editor")));
+  };
+  add_as("ada");
+  add_as("bob");
+  rig.start();
+  CHECK(answer({.code = 502}, 60) == 6);
+  CHECK_THAT(message("ada"), Contains("https://***@registry.test/editor") && !Contains("sesame"));
+  stop_and_start();
+  CHECK(serve(editor("v1")) == 1);
+  CHECK(phase("ada") == "Running");
+
+  std::size_t with_login = 0;
+  for (const Fact& decision : rig.records(RecordType::decision)) {
+    CHECK_THAT(decision->object.text() + decision->body.get("made.reason").string(), !Contains("sesame"));
+    if (decision->body.get("made.effects").at(0).get("body.url") == "https://ada:sesame@registry.test/editor")
+      ++with_login;
+  }
+  CHECK(with_login == 4);
+}
+
 TEST_CASE_METHOD(Importing, "a download that a crash cut short is made again") {
   add("ada", by_url);
   rig.start();
