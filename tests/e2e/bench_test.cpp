@@ -1,8 +1,10 @@
 // `reckon bench`, as a user runs it.
+#include <atomic>
 #include <csignal>
 #include <filesystem>
 #include <list>
 
+#include "adapters/http/server.hpp"
 #include "tests/e2e/steps.hpp"
 #include "tests/e2e/systems.hpp"
 
@@ -77,6 +79,50 @@ TEST_CASE("the edits in a capture are a load of the same size") {
   const Output other = run({reckon_binary(), "bench", "--from", folder / "capture.jsonl.zst", "--system=workspaces"});
   CHECK(other.status == 2);
   CHECK_THAT(other.err, Contains("only of tinkerbell"));
+}
+
+TEST_CASE("a capture's DevWorkspaces start with their imports, and nothing is downloaded again") {
+  std::atomic<int> downloads = 0;
+  const auto devfile = [&](const std::string& name) {
+    return Route{
+        "GET", "/devfiles/" + name, [&downloads, name](const ServedRequest& /*request*/) {
+          ++downloads;
+          return Reply{.body = "{schemaVersion: 2.2.0, components: [{name: " + name + ", container: {image: tools}}]}"};
+        }};
+  };
+  const HttpServer registry(
+      {.purpose = "devfiles", .address = "127.0.0.1:0", .routes = {devfile("go"), devfile("lint")}});
+  ControlPlane plane;
+  install_system(plane.client(), "devworkspaces", {"crds.yaml"});
+  Operator reckon(plane);
+  plane.client().apply_yaml(fmt::format(R"(
+{{apiVersion: v1, kind: Namespace, metadata: {{name: team}}}}
+---
+apiVersion: workspace.devfile.io/v1alpha2
+kind: DevWorkspaceTemplate
+metadata: {{name: code, namespace: default, annotations: {{controller.devfile.io/allow-import-from: team}}}}
+spec: {{components: [{{name: linter, plugin: {{uri: "http://ada:secret@127.0.0.1:{0}/devfiles/lint"}}}}]}}
+---
+apiVersion: workspace.devfile.io/v1alpha2
+kind: DevWorkspace
+metadata: {{name: ada, namespace: team}}
+spec:
+  started: true
+  routingClass: cluster
+  contributions: [{{name: editor, kubernetes: {{name: code, namespace: default}}}}]
+  template:
+    parent: {{id: go, registryUrl: "http://127.0.0.1:{0}", components: [{{name: go, container: {{memoryLimit: 1Gi}}}}]}}
+)",
+                                        registry.port()));
+  devworkspaces::await_phase(plane.client(), {"ada"}, "Running");
+  reckon.await_rest(6s);
+  reckon.stop();
+  REQUIRE(downloads.exchange(0) == 2);
+
+  const Json played = BenchRun({"--from", reckon.data_dir(), "--speed=10"}).scenarios(0).at(0);
+  CHECK(played.get("figures.objects") == 1);
+  CHECK_THAT(played.dump(), !Contains("Any state counts"));
+  CHECK(downloads == 0);
 }
 
 TEST_CASE("an interrupted load does not count and leaves no file, and one that cannot fit never begins") {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "actors/common/decision.hpp"
+#include "adapters/sim/load/capture/devfiles.hpp"
 #include "events/effect.hpp"
 #include "events/merge_patch.hpp"
 #include "events/object.hpp"
@@ -18,13 +19,6 @@ constexpr std::string_view claim_kind = "PersistentVolumeClaim";
 const Role* role_of(const Record& record) {
   for (const Role& role : all_roles()) {
     if (role.source == record.topic && role.kind == record.object.kind()) return &role;
-  }
-  return nullptr;
-}
-
-const Role* answering_role(std::string_view kind) {
-  for (const Role& role : all_roles()) {
-    if (role.kind == kind && role.from_answer != nullptr) return &role;
   }
   return nullptr;
 }
@@ -51,10 +45,21 @@ void Diary::note_context(const Record& record) {
     }
   } else if (record.type == RecordType::message && !is_whole_ && record.topic == answer_topic(record.object)) {
     // A part of a journal may know a shared object only by what its actor told its users.
-    const Role* role = answering_role(record.object.kind());
-    if (role == nullptr || lives.contains(record.object)) return;
+    const Role* role = role_for(record.object.kind());
+    if (role == nullptr || role->from_answer == nullptr || lives.contains(record.object)) return;
     if (const Json object = role->from_answer(record.body)) lives[record.object] = {role, object, object};
+  } else if (record.type == RecordType::message) {
+    note_download(record);
   }
+}
+
+// A stand-in is there from the start and never changes, since an edit would restart pods that new content did not.
+void Diary::note_download(const Record& message) {
+  const std::optional<StandIn> stand_in = stand_in_for_download(message);
+  if (!stand_in) return;
+  Life& life = life_of(stand_in->key, *role_for(template_kind));
+  if (!life.initial) life.latest = life.initial = stand_in->object;
+  life.is_outdated |= life.initial != stand_in->object;
 }
 
 void Diary::add_earlier(const Record& record) {

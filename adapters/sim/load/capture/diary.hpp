@@ -32,6 +32,7 @@ class Diary {
     bool operator_creates = false;
     bool operator_removes = false;
     bool was_deleted = false;  // By a user, at any time.
+    bool is_outdated = false;  // Of a download's stand-in: the URL had other content later.
     bool has_failed = false;   // See `SubjectKind::lasting_failure`.
   };
 
@@ -53,6 +54,7 @@ class Diary {
  private:
   Life& life_of(const Key& key, const Role& role);
   void note_context(const Record& record);
+  void note_download(const Record& message);
   void observe(const Record& record, const Role& role);
   void meet(const Key& key, Life& life, const Json& object);
   void change(const Key& key, Life& life, const Json& object);

@@ -7,6 +7,7 @@
 
 #include "actors/systems.hpp"
 #include "adapters/sim/cluster/resources.hpp"
+#include "adapters/sim/replica.hpp"
 #include "events/object.hpp"
 #include "replay/excerpt.hpp"
 #include "replay/summary.hpp"
@@ -165,24 +166,34 @@ bool is_dependable(const Diary& diary, const Key& needed) {
   const auto found = diary.lives.find(needed);
   if (found == diary.lives.end()) return false;
   const Diary::Life& life = found->second;
-  return life.latest && !life.was_deleted && !controller_of(life.latest) && life.latest.get("spec.references").empty();
+  if (!life.latest || life.was_deleted || life.is_outdated) return false;
+  return !controller_of(life.latest) && life.latest.get("spec.references").empty();
 }
 
-bool is_excused(const Diary& diary, const Key& key, const Diary::Life& life) {
+Surroundings surroundings_in(const Diary& diary) {
+  return {sim::settings_with(diary.settings), [&diary](const Key& key) {
+            const auto found = diary.lives.find(key);
+            if (found == diary.lives.end() || !found->second.latest) return Json();
+            return found->second.role->content(found->second.latest);
+          }};
+}
+
+bool is_excused(const Diary& diary, const Key& key, const Diary::Life& life, const Surroundings& surroundings) {
   if (!life.latest) return false;
   const SubjectKind& kind = *life.role->subject;
   if (is_terminating(life.latest) || life.has_failed || !kind.is_healthy(life.latest)) return true;
   if (kind.needs == nullptr) return false;
-  const std::vector<Key> needs = kind.needs(key, life.latest);
+  const std::vector<Key> needs = kind.needs(key, life.latest, surroundings);
   return !std::all_of(needs.begin(), needs.end(), [&](const Key& needed) { return is_dependable(diary, needed); });
 }
 
 void add_excuses(Recording& recording, const Diary& diary) {
+  const Surroundings surroundings = surroundings_in(diary);
   std::size_t censored = 0;
   for (const auto& [key, life] : diary.lives) {
     if (life.role == nullptr || life.role->subject != recording.kind) continue;
     censored += diary.censored.count(key);
-    if (is_excused(diary, key, life)) recording.excused.insert(key);
+    if (is_excused(diary, key, life, surroundings)) recording.excused.insert(key);
   }
   for (auto timed = diary.edits.rbegin(); timed != diary.edits.rend(); ++timed) {
     if (diary.elapsed() - timed->at > time_to_follow) break;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "adapters/sim/load/capture/devfiles.hpp"
 #include "events/intake.hpp"
 #include "events/object.hpp"
 
@@ -9,13 +10,6 @@ namespace reckon::load {
 namespace {
 
 constexpr std::string_view claim_kind = "PersistentVolumeClaim";
-
-template <class Change>
-Json with_each(const Json& object, std::string_view path, Change change) {
-  Items items = object.get(path).to_items();
-  for (Json& item : items) item = change(item);
-  return items.empty() ? object : object.with_path(path, items);
-}
 
 Json spec_alone(const Json& object) { return Json::object({{"spec", object["spec"]}}); }
 
@@ -53,26 +47,11 @@ Json claim_from_answer(const Json& answer) {
   return Json().with_path("status.accessModes", Json::array({mode}));
 }
 
-// Any other class waits for a controller that the in-memory cluster does not have.
-Json with_plain_routing(const Json& object, std::string_view path) {
-  const Json name = object.get(path);
-  return name.empty() || name == "basic" ? object : object.with_path(path, "cluster");
-}
-
-Json config_content(const Json& config) {
-  return with_plain_routing(Json::object({{"config", config["config"]}}), "config.routing.defaultRoutingClass");
-}
+Json config_content(const Json& config) { return self_contained_config(Json::object({{"config", config["config"]}})); }
 
 Json config_from_answer(const Json& answer) { return answer["config"] ? answer : Json(); }
 
-// The operator would check the health of a main endpoint at its real URL.
-Json devworkspace_content(const Json& workspace) {
-  const auto unchecked = [](const Json& endpoint) {
-    return endpoint.get("attributes.type") == "main" ? endpoint.with_path("attributes.type", {}) : endpoint;
-  };
-  return with_each(with_plain_routing(with_metadata(workspace), "spec.routingClass"), "spec.template.components",
-                   [&](const Json& component) { return with_each(component, "container.endpoints", unchecked); });
-}
+Json devworkspace_content(const Json& workspace) { return self_contained_workspace(with_metadata(workspace)); }
 
 // Of a kind that one boolean starts and stops.
 struct Switch {
@@ -91,7 +70,7 @@ struct Switch {
 constexpr Switch paused{"spec.paused", false, "status.state", "Paused"};
 constexpr Switch started{"spec.started", true, "status.phase", "Stopped"};
 
-std::vector<Key> workspace_needs(const Key& key, const Json& workspace) {
+std::vector<Key> workspace_needs(const Key& key, const Json& workspace, const Surroundings& /*surroundings*/) {
   std::vector<Key> needs{{"WorkspaceKind", "", workspace.get("spec.kind").str()}};
   const Json volumes = workspace.get("spec.podTemplate.volumes");
   if (volumes["home"]) needs.emplace_back(claim_kind, key.ns(), volumes["home"].str());
@@ -99,7 +78,7 @@ std::vector<Key> workspace_needs(const Key& key, const Json& workspace) {
   return needs;
 }
 
-std::vector<Key> tensorboard_needs(const Key& key, const Json& tensorboard) {
+std::vector<Key> tensorboard_needs(const Key& key, const Json& tensorboard, const Surroundings& /*surroundings*/) {
   constexpr std::string_view scheme = "pvc://";
   const std::string_view path = tensorboard.get("spec.logspath").str();
   if (!path.starts_with(scheme)) return {};
@@ -111,7 +90,7 @@ std::string_view tensorboard_state(const Json& tensorboard) {
   return tensorboard.get("status.readyReplicas").integer() > 0 ? "ready" : "not ready";
 }
 
-std::vector<Key> workflow_needs(const Key& key, const Json& workflow) {
+std::vector<Key> workflow_needs(const Key& key, const Json& workflow, const Surroundings& /*surroundings*/) {
   std::vector<Key> needs{{"Template", key.ns(), workflow.get("spec.templateRef").str()}};
   if (const Json hardware = workflow.get("spec.hardwareRef"); !hardware.empty())
     needs.emplace_back("Hardware", key.ns(), hardware.str());
@@ -144,6 +123,7 @@ const SubjectKind devworkspaces{.system = "devworkspace",
                                 .children = {"DevWorkspaceRouting", "ConfigMap", "ServiceAccount", "Deployment", "Job"},
                                 .state = [](const Json& object) { return started.state(object); },
                                 .is_healthy = [](const Json& object) { return started.is_healthy(object); },
+                                .needs = imported_templates,
                                 .before_edit = [](const Json& object) { return started.before_edit(object); },
                                 .lasting_failure = "Failed"};
 
@@ -167,8 +147,10 @@ std::span<const Role> all_roles() {
   static const std::vector<Role> roles{
       {"workspaces/kinds", "WorkspaceKind", {"workspaces"}, kind_content, kind_from_answer},
       {"claims", claim_kind, {"workspaces", "devworkspace", "tensorboard"}, claim_content, claim_from_answer},
+      {"devworkspace/cluster-domain", "Ingress.config.openshift.io", {"devworkspace"}, spec_alone},
       {"devworkspace/configs", "DevWorkspaceOperatorConfig", {"devworkspace"}, config_content, config_from_answer},
       {"devworkspace/namespaced-configs", "ConfigMap", {"devworkspace"}, with_metadata},
+      {"devworkspaces/templates", template_kind, {"devworkspace"}, self_contained_template},
       {"tinkerbell/templates", "Template", {"tinkerbell"}, spec_alone},
       {"tinkerbell/hardware", "Hardware", {"tinkerbell"}, with_metadata},
       {"workspaces", workspaces.kind, {workspaces.system}, spec_alone, nullptr, &workspaces},
@@ -176,6 +158,13 @@ std::span<const Role> all_roles() {
       {"tensorboards", tensorboards.kind, {tensorboards.system}, with_metadata, nullptr, &tensorboards},
       {"tinkerbell/workflows", workflows.kind, {workflows.system}, spec_alone, nullptr, &workflows}};
   return roles;
+}
+
+const Role* role_for(std::string_view kind) {
+  for (const Role& role : all_roles()) {
+    if (role.kind == kind) return &role;
+  }
+  return nullptr;
 }
 
 bool serves(const Role* role, std::string_view system) {

@@ -4,6 +4,7 @@
 // and on whose account the operator contacts nothing but that cluster.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,12 @@
 
 namespace reckon::load {
 
+// What else the record holds at its end.
+struct Surroundings {
+  Json settings;                                // With their defaults.
+  std::function<Json(const Key& key)> content;  // As the load has it; null if it has no such object.
+};
+
 // A system's main kind.
 struct SubjectKind {
   std::string_view system;
@@ -21,7 +28,8 @@ struct SubjectKind {
 
   std::string_view (*state)(const Json& object);  // Empty while it has no status.
   bool (*is_healthy)(const Json& object);         // Whether its state is the one that its spec asks for.
-  std::vector<Key> (*needs)(const Key& key, const Json& object) = nullptr;  // Others' objects that it depends on.
+  // Others' objects that it depends on.
+  std::vector<Key> (*needs)(const Key& key, const Json& object, const Surroundings& surroundings) = nullptr;
   // The object before an edit that its status has yet to follow, if the status tells that; otherwise null.
   Json (*before_edit)(const Json& object) = nullptr;
   std::string_view lasting_failure;  // A state that outlives its cause, so that the end depends on timing.
@@ -38,6 +46,7 @@ struct Role {
 };
 
 std::span<const Role> all_roles();                       // What others need comes first.
+const Role* role_for(std::string_view kind);             // Null if users write no such kind.
 bool serves(const Role* role, std::string_view system);  // False for null.
 
 // Whether an object was there some time before the journal first shows it.

@@ -36,7 +36,6 @@ std::vector<char*> inherited_variables() {
       if (std::string_view(*entry).starts_with(prefix)) variables.push_back(*entry);
     }
   }
-  variables.push_back(nullptr);
   return variables;
 }
 
@@ -63,7 +62,8 @@ Duration to_duration(const timeval& time) { return std::chrono::seconds(time.tv_
 }  // namespace
 
 // posix_spawn cannot tie a child to its parent's life, and fork would copy the page tables of the whole cluster.
-ChildProcess::ChildProcess(std::vector<std::string> command, const std::string& log_file) {
+ChildProcess::ChildProcess(std::vector<std::string> command, std::vector<std::string> variables,
+                           const std::string& log_file) {
   const std::string opening = "cannot write " + log_file;
   const std::string starting = "cannot start " + command.at(0);
   const Descriptor input(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "cannot read /dev/null"));
@@ -72,6 +72,8 @@ ChildProcess::ChildProcess(std::vector<std::string> command, const std::string& 
   Launch launch{.variables = inherited_variables(), .input = input.get(), .output = output.get(), .parent = getpid()};
   for (std::string& argument : command) launch.arguments.push_back(argument.data());
   launch.arguments.push_back(nullptr);
+  for (std::string& variable : variables) launch.variables.push_back(variable.data());
+  launch.variables.push_back(nullptr);
   std::vector<std::max_align_t> stack(8192);
   id_ =
       checked(clone(become, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, &launch), starting.c_str());

@@ -20,8 +20,8 @@ class ChildProcess {
     std::uint64_t peak_bytes = 0;
   };
 
-  // Its output is appended to the file. Throws std::system_error.
-  ChildProcess(std::vector<std::string> command, const std::string& log_file);
+  // `variables` are NAME=VALUE. Its output is appended to the file. Throws std::system_error.
+  ChildProcess(std::vector<std::string> command, std::vector<std::string> variables, const std::string& log_file);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

@@ -80,6 +80,7 @@ OperatorProcess::OperatorProcess(EventLoop& loop, const MemoryOptions& options, 
       data_directory_(folder + "/journal"),
       log_file_(folder + "/reckon.log"),
       port_reservation_(reserve_port()),
+      dead_end_(reserve_port()),
       client_(loop),
       next_step_(loop),
       next_guard_(loop),
@@ -95,6 +96,10 @@ OperatorProcess::OperatorProcess(EventLoop& loop, const MemoryOptions& options, 
               "--metrics-bind-address=" + address,
               "--webhook-bind-address=0"};
   command_.insert(command_.end(), options.arguments.begin(), options.arguments.end());
+  // Should a load still name an address elsewhere, the request is refused here. The cluster is on loopback, for which
+  // no proxy is used.
+  for (const std::string_view name : {"HTTP_PROXY", "HTTPS_PROXY"})
+    variables_.push_back(fmt::format("{}=http://127.0.0.1:{}", name, port_of(dead_end_)));
 }
 
 void OperatorProcess::start(Done ready) {
@@ -118,7 +123,7 @@ void OperatorProcess::launch(Done ready) {
   child_.reset();
   peak_bytes_.reset();
   try {
-    child_ = std::make_unique<ChildProcess>(command_, log_file_);
+    child_ = std::make_unique<ChildProcess>(command_, variables_, log_file_);
   } catch (const std::system_error& error) {
     return failed_(error.what());
   }

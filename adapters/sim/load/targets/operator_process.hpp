@@ -50,8 +50,9 @@ class OperatorProcess {
   std::function<void(const std::string&)> failed_;
   std::string data_directory_, log_file_;
   Descriptor port_reservation_;
+  Descriptor dead_end_;  // The operator's proxy, on which nobody listens.
   std::shared_ptr<const Access> status_server_;
-  std::vector<std::string> command_;
+  std::vector<std::string> command_, variables_;
   std::unique_ptr<ChildProcess> child_;
   bool ready_ = false;
 

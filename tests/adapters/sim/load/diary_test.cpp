@@ -1,6 +1,7 @@
 #include "adapters/sim/load/capture/diary.hpp"
 
 #include "actors/common/decision.hpp"
+#include "actors/download/download.hpp"
 #include "events/effect.hpp"
 #include "tests/support/catch.hpp"
 
@@ -93,6 +94,79 @@ TEST_CASE("a replayed object makes the operator probe no recorded address") {
   REQUIRE(journal.edits().size() == 2);
   CHECK_THAT(journal.edits()[0], !Contains("activity"));
   CHECK_THAT(journal.edits()[1], Contains("ide") && !Contains("main"));
+}
+
+// Everything that needs an address, admission or a Secret is marked "outside", or has a name that the test knows.
+Json needy_devfile() {
+  const Json components = parse_json(R"([
+      {"name": "a", "container": {"endpoints": [{"name": "ide", "attributes": {"type": "main"}}]}},
+      {"name": "b", "kubernetes": {"deployByDefault": true, "uri": "https://outside.invalid/b"}},
+      {"name": "c", "openshift": {"deployByDefault": true, "inlined": "outside"}}])");
+  const Json attributes =
+      parse_json(R"({"controller.devfile.io/scc": "outside", "controller.devfile.io/restore-workspace": true})");
+  Items all = components.to_items();
+  for (const char* reference : {R"({"uri": "https://ada:secret@outside.invalid/a"})", R"({"uri": "ftp://outside"})",
+                                R"({"id": "outside", "registryUrl": "https://outside.invalid"})",
+                                R"({"kubernetes": {"name": "kept"}, "uri": "https://outside.invalid"})"})
+    all.push_back(Json::object({{"name", "p"}, {"plugin", parse_json(reference).with("components", components)}}));
+  const Json devfile = Json::object({{"attributes", attributes}, {"components", all}});
+  return devfile.with("parent", devfile.with("uri", "http://outside.invalid/parent"));
+}
+
+TEST_CASE("no devfile in a load names an address or needs admission, wherever it stands") {
+  const Json devfile = needy_devfile();
+  const Json workspace = parse_json(R"({"metadata": {"annotations": {"controller.devfile.io/restricted-access": "true",
+      "reckon/authors": "outside"}}})");
+  const Json config = parse_json(R"({"config": {
+      "routing": {"proxyConfig": {"httpProxy": "outside"}, "tlsCertificateConfigmapRef": {"name": "outside"}},
+      "workspace": {"backupCronJob": {"registry": {"path": "outside"}}, "cleanupCronJob": {"enable": true},
+                    "serviceAccount": {"serviceAccountName": "ours", "disableCreation": true}}}})");
+  const auto [kind, object] = GENERATE_COPY(table<std::string, Json>({
+      {"DevWorkspace", workspace.with_path("spec.template", devfile)},
+      {"DevWorkspace", workspace.with_path("spec.contributions", Json::array({devfile["parent"]}))},
+      {"DevWorkspaceTemplate", Json().with("spec", devfile)},
+      {"DevWorkspaceOperatorConfig", config.with_path("config.workspace.defaultTemplate", devfile)},
+  }));
+  const std::string content = role_for(kind)->content(object).dump();
+  CHECK_THAT(content, !Contains("outside") && !Contains("main") && !Contains("true"));
+  CHECK_THAT(content, Contains("ide") && Contains("kept") && Contains(R"("name":"c")"));
+}
+
+TEST_CASE("a workspace needs the templates that it imports, and each recorded download is one") {
+  Journalist journal;
+  const auto download = [&](std::string_view url, std::string_view told) {
+    const Key key = devworkspace::download_key(url, {});
+    journal.add(RecordType::message, key, "downloaded:" + key.text(), parse_json(told));
+  };
+  download("https://a.invalid/devfiles/go", R"({"failures": 1})");
+  download("https://a.invalid/devfiles/go", R"({"devfile": {"parent": {"uri": "https://b.invalid/x y"}}})");
+  download("https://b.invalid/x%20y", R"({"devfile": {"variables": {"v": "1"}}})");
+  download("https://b.invalid/x%20y", R"({"devfile": {"variables": {"v": "2"}}})");
+  const Key editor("DevWorkspaceTemplate/editors/code");
+  journal.add(RecordType::observation, editor, "devworkspaces/templates",
+              parse_json(R"({"spec": {"parent": {"kubernetes": {"name": "missing"}}}})"));
+  journal.add(RecordType::observation, Key("DevWorkspaceOperatorConfig/system/devworkspace-operator-config"),
+              "devworkspace/configs", parse_json(R"({"config": {"workspace": {"defaultTemplate": {"components": [
+                  {"name": "go", "plugin": {"id": "go", "registryUrl": "https://a.invalid/"}}]}}}})"));
+  const std::map<Key, Diary::Life>& lives = journal.diary.lives;
+  const Surroundings surroundings{parse_json(R"({"devworkspace-config-namespace": "system"})"), [&](const Key& key) {
+                                    return lives.contains(key) ? lives.at(key).role->content(lives.at(key).initial)
+                                                               : Json();
+                                  }};
+
+  const std::vector<Key> needs =
+      role_for("DevWorkspace")
+          ->subject->needs(
+              Key("DevWorkspace/team/ada"),
+              parse_json(R"({"spec": {"contributions": [{"kubernetes": {"name": "code", "namespace": "editors"}}]}})"),
+              surroundings);
+  REQUIRE(needs.size() == 4);
+  CHECK_FALSE(lives.at(needs[0]).is_outdated);
+  CHECK(needs[1] == editor);
+  CHECK(surroundings.content(needs[2]).get("spec.variables.v") == "1");
+  CHECK(lives.at(needs[2]).is_outdated);
+  CHECK(needs[3] == Key("DevWorkspaceTemplate/team/missing"));
+  CHECK(journal.edits().empty());
 }
 
 }  // namespace
