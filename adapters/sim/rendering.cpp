@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "actors/devworkspace_admission/authors.hpp"
+#include "actors/devworkspace_admission/registration.hpp"
 #include "actors/systems.hpp"
 #include "adapters/sim/replica.hpp"
 #include "adapters/sim/workloads/meddling.hpp"
@@ -16,6 +18,7 @@ namespace {
 
 // Longer than any status is held back, and much shorter than a workspace waits for its pod.
 constexpr Duration quiet_time = 5s;
+constexpr std::string_view creator = "render";
 
 // The path of the first field that the schema has pruned; empty if there is none.
 std::string unknown_field(const Json& given, const Json& stored, const std::string& path) {
@@ -46,6 +49,39 @@ std::string failure_in(const Json& status) {
   return std::string(state.find(' ') != std::string_view::npos ? state : "");
 }
 
+// The operator acts for a DevWorkspace's users only where admission has seen all that they wrote. These four functions
+// leave the marks that it would, of one user who may do everything.
+void register_webhooks(Stage& stage) {
+  const Json hooks = parse_json(R"({"webhooks": [{"name": "render.reckon.invalid", "rules": [
+      {"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*/*"], "operations": ["*"]}]}]})");
+  for (const std::string_view kind : {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"})
+    create(stage.server, kind, devworkspace::configuration_name, hooks, "");
+  stage.timeline.run_until(stage.timeline.elapsed() + 1s);  // A workspace must be younger, in whole seconds.
+}
+
+Json as_admitted(const Json& object) {
+  if (object["kind"] != "DevWorkspace" && object["kind"] != "DevWorkspaceTemplate") return object;
+  const Json user = Json::object({{"username", creator}, {"uid", creator}});
+  const Json authors = devworkspace::noted_authors(object, {}, user);
+  const Json annotations = object.get("metadata.annotations").with(devworkspace::authors_annotation, authors);
+  Json noted = object.with_path("metadata.annotations", annotations.unless_empty());
+  if (object["kind"] != "DevWorkspace" || label(object, devworkspace::creator_label)) return noted;
+  return noted.with_path("metadata.labels", object.get("metadata.labels").with(devworkspace::creator_label, creator));
+}
+
+bool is_access_review(const ApiRequest& request) {
+  return request.path.starts_with("/apis/authorization.k8s.io/v1/subjectaccessreviews");
+}
+
+ApiResponse allow_access() { return {.code = 201, .body = R"({"status": {"allowed": true}})"}; }
+
+// The operator blames the cluster for a component whose kind it does not serve, and here that is render's own limit.
+std::string_view hint_for(std::string_view failure) {
+  if (failure.ends_with("which this cluster does not have in namespaces"))
+    return "; render's cluster has only the kinds that reckon itself uses, so leave that component out";
+  return failure.ends_with("works only on OpenShift") ? "; render it with --openshift" : "";
+}
+
 class Renderer {
  public:
   explicit Renderer(const RenderOptions& options)
@@ -65,6 +101,7 @@ class Renderer {
     if (manifests.size() > max_rendered_objects)
       throw manifests[max_rendered_objects].error("", fmt::format("there are over {} objects", max_rendered_objects));
     for (const Manifest& manifest : manifests) accept(manifest);
+    register_webhooks(stage_);
     for (const auto& [key, manifest] : given_) {
       if (key.kind() == "Namespace") store(key, *manifest);
     }
@@ -122,7 +159,7 @@ class Renderer {
                                         {"labels", given.get("metadata.labels")},
                                         {"annotations", given.get("metadata.annotations")}});
     if (!key.ns().empty()) create(server, "Namespace", key.ns(), {});
-    const Json object = given.with("metadata", metadata).with("status", {});
+    const Json object = as_admitted(given.with("metadata", metadata).with("status", {}));
     const Answer answer =
         server.get(key) ? server.patch(key, object, user_manager) : server.create(object, user_manager);
     if (!answer.ok()) throw manifest.error(answer.details["causes"].at(0)["field"].str(), answer.message);
@@ -140,6 +177,7 @@ class Renderer {
     stage_.server.observers.emplace_back([this](const Change& change) { changed_ = change.key; });
     replica_.on_start = [this](const Disk& /*disk*/, Wire& wire) {
       wire.tap = [this](const ApiRequest& request, Wire::Arrival arrive) -> Wire::Arrival {
+        if (is_access_review(request)) return allow_access;
         if (!is_effect(request)) return arrive;
         return [this, body = parse_json(request.body), arrive = std::move(arrive)] {
           changed_ = {};
@@ -168,12 +206,13 @@ class Renderer {
     Json metadata = object["metadata"];
     for (const std::string_view field : {"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"})
       metadata = metadata.with(field, {});
-    metadata = metadata.with("annotations", metadata["annotations"].with(stamp_annotation, {}).unless_empty());
+    for (const std::string_view ours : {std::string_view(stamp_annotation), devworkspace::authors_annotation})
+      metadata = metadata.with("annotations", metadata["annotations"].with(ours, {}).unless_empty());
     rendering_.objects.push_back(object.with("metadata", metadata));
     const auto given = given_.find(key);
     if (const std::string failure = failure_in(object["status"]); given != given_.end() && !failure.empty())
       rendering_.failures.push_back(
-          fmt::format("{}: {} {}: {}", given->second->place(), key.kind(), key.name(), failure));
+          fmt::format("{}: {} {}: {}{}", given->second->place(), key.kind(), key.name(), failure, hint_for(failure)));
   }
 
   const RenderOptions& options_;

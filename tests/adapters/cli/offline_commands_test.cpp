@@ -118,6 +118,59 @@ spec: {started: true, routingClass: cluster, )" +
   CHECK_FALSE(printed().find("kind", "Deployment"));
 }
 
+// `more` goes into its devfile, after the first component.
+std::string devworkspace(const std::string& more, const std::string& metadata = "") {
+  return R"(apiVersion: workspace.devfile.io/v1alpha2
+kind: DevWorkspace
+metadata: {name: ada, )" +
+         metadata + R"(}
+spec:
+  started: true
+  routingClass: cluster
+  template:
+    components:
+    - {name: tools, container: {image: tools}}
+    )" + more +
+         "\n";
+}
+
+const std::string inlined_map = R"(- {name: map, kubernetes: {deployByDefault: true,
+        inlined: "{apiVersion: v1, kind: ConfigMap, metadata: {name: theme}, data: {a: b}}"}})";
+const std::string imported = R"(parent: {kubernetes: {name: base}}
+---
+apiVersion: workspace.devfile.io/v1alpha2
+kind: DevWorkspaceTemplate
+metadata: {name: base}
+spec:
+    )";
+const std::string scc = "attributes: {controller.devfile.io/scc: build}";
+
+TEST_CASE_METHOD(Terminal, "render makes what needs admission, as for a creator who may do everything") {
+  const auto [text, made] = GENERATE(table<std::string, std::string>({
+      {devworkspace(inlined_map), "name: theme"},
+      {devworkspace(imported + "components:\n    " + inlined_map), "name: theme"},
+      {devworkspace(scc), "name: devworkspace-use-build"},
+      {devworkspace("", "annotations: {controller.devfile.io/restricted-access: 'true'}"), "creator: render"},
+      {devworkspace(inlined_map, "labels: {controller.devfile.io/creator: ada}"), "creator: ada"},
+  }));
+  std::ofstream(folder.path()) << text;
+  const int status = run({.files = {folder.path()}, .openshift = true});
+  CAPTURE(text, errors.str());
+  CHECK(status == 0);
+  CHECK(printed().find("kind", "Deployment"));
+  CHECK_THAT(out.str(), Contains("  " + made + "\n") || Contains("/" + made + "\n"));
+  CHECK_THAT(out.str(), !Contains("reckon/authors") && !Contains("WebhookConfiguration"));
+}
+
+TEST_CASE_METHOD(Terminal, "render says what its cluster lacks for a DevWorkspace") {
+  const auto [more, hint] = GENERATE(table<std::string, std::string>({
+      {replaced(inlined_map, "ConfigMap", "LimitRange"), "only the kinds that reckon itself uses"},
+      {scc, "with --openshift"},
+  }));
+  CHECK(render(devworkspace(more)) == 1);
+  CHECK_THAT(errors.str(), Contains(hint));
+}
+
 TEST_CASE_METHOD(Terminal, "simulate counts seeds and failures") {
   CHECK(simulate_command({.seeds = "3..6", .json = true}, console) == 0);
   const Json summary = parse_json(out.str());
