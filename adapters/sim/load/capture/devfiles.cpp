@@ -80,7 +80,7 @@ Json with_plain_routing(const Json& object, std::string_view path) {
 // As far as it says what the workspace imports.
 Json config_of(const Json& workspace, const Surroundings& surroundings) {
   const Json named = workspace.get("spec.template.attributes")[config_attribute];
-  const Json external = surroundings.content({config_kind, named["namespace"].str(), named["name"].str()})["config"];
+  Json external = surroundings.content({config_kind, named["namespace"].str(), named["name"].str()})["config"];
   if (external.get("workspace.defaultTemplate")) return external;
   const Key global(config_kind, surroundings.settings[config_namespace_setting].str(), "devworkspace-operator-config");
   return surroundings.content(global)["config"];
