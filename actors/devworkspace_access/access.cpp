@@ -28,14 +28,10 @@ constexpr std::string_view leave_prefix = "leave ";
 
 Key access_key(const View& view) { return {actor_name, view.key.ns(), "shared"}; }
 
-// Throughout, the empty SCC stands for the default grant.
-std::string granted_topic(std::string_view ns, std::string_view account, std::string_view scc = {}) {
-  return fmt::format("granted:{}/{}{}{}", ns, account, scc.empty() ? "" : "/", scc);
-}
-
-// Why an SCC cannot be granted concerns only those who ask for it.
-std::string scc_problem_topic(std::string_view ns, std::string_view scc) {
-  return fmt::format("scc-problem:{}/{}", ns, scc);
+// Throughout, the empty SCC stands for the default grant. The message on this topic has, by SCC, `true` or why it
+// cannot be granted. One topic serves for all, since a workspace learns of an imported SCC only while it decides.
+std::string granted_topic(std::string_view ns, std::string_view account) {
+  return fmt::format("granted:{}/{}", ns, account);
 }
 
 // By workspace, not by account: several may share one, and each must wait until its own leaving has been seen.
@@ -92,9 +88,21 @@ class Keeper {
     }
   }
 
+  // The accounts that every binding of the grant names.
+  Names granted() const {
+    std::map<std::string, std::set<const Child*>> bound;
+    for (const Child& binding : grant_.bindings) {
+      for (const Json& subject : subjects_of(binding)) bound[std::string(account_of(subject))].insert(&binding);
+    }
+    Names accounts;
+    for (const auto& [account, bindings] : bound) {
+      if (!account.empty() && bindings.size() == grant_.bindings.size()) accounts.insert(account);
+    }
+    return accounts;
+  }
+
   // Returns whether it has let go of all that leave.
   bool run() {
-    tell_granted();
     bool all_known = true;
     for (const Child& binding : grant_.bindings) all_known = is_accounted_for(binding) && all_known;
     const bool is_last = !declared_.leaving.empty() && (!declared_.any_staying || (all_known && is_deserted_scc()));
@@ -137,17 +145,6 @@ class Keeper {
   }
 
   // From the live bindings alone, so that after a restart a running workspace hears it before it has declared.
-  void tell_granted() {
-    std::map<std::string, std::set<const Child*>> bound;
-    for (const Child& binding : grant_.bindings) {
-      for (const Json& subject : subjects_of(binding)) bound[std::string(account_of(subject))].insert(&binding);
-    }
-    for (const auto& [account, bindings] : bound) {
-      if (!account.empty() && bindings.size() == grant_.bindings.size())
-        plan_.tell(granted_topic(view_.key.ns(), account, scc_), true);
-    }
-  }
-
   // A workspace that stays keeps an SCC that it once got, also while admission cannot vouch for it.
   bool is_deserted_scc() const {
     if (scc_.empty() || !wanted_.empty()) return false;
@@ -219,14 +216,18 @@ void decide(const View& view, Plan& plan) {
   Declarations declared = read_declarations(view);
   add_existing_grants(view, declared);
   bool released = true;
+  std::map<std::string, Members> grants;  // By account.
   for (const auto& [scc, accounts] : declared.wanted) {
     Keeper keeper(view, plan, declared, scc);
+    for (const std::string& account : keeper.granted()) grants[account].emplace(scc, true);
     const bool has_let_go = keeper.run();
     released = released && has_let_go;
     if (keeper.problem().empty()) continue;
     if (scc.empty() || !has_let_go) plan.answer(Json::object({{"problem", keeper.problem()}}));
-    if (!scc.empty()) plan.tell(scc_problem_topic(view.key.ns(), scc), keeper.problem());
+    if (scc.empty()) continue;
+    for (const std::string& account : accounts) grants[account].emplace(scc, keeper.problem());
   }
+  for (const auto& [account, told] : grants) plan.tell(granted_topic(view.key.ns(), account), told);
   for (const auto& [uid, account] : declared.leaving) {
     if (released) plan.tell(released_topic(uid), true);
   }
@@ -263,10 +264,6 @@ void want_access(const View& view, std::string_view account, Wants& wants) {
   wants.asks.push_back(access_key(view));
   wants.topics.push_back(is_terminating(view.object()) ? released_topic(object_uid(view.object()))
                                                        : granted_topic(view.key.ns(), account));
-  const std::string scc = is_terminating(view.object()) ? "" : scc_of(view);
-  if (scc.empty()) return;
-  wants.topics.push_back(granted_topic(view.key.ns(), account, scc));
-  wants.topics.push_back(scc_problem_topic(view.key.ns(), scc));
 }
 
 void declare_access(const View& view, Plan& plan, std::string_view account) {
@@ -284,11 +281,9 @@ void declare_access(const View& view, Plan& plan, std::string_view account) {
 
 Access access_of(const View& view, std::string_view account) {
   const std::string scc = scc_of(view);
-  const auto has = [&](std::string_view grant) {
-    return view.told(granted_topic(view.key.ns(), account, grant)).boolean();
-  };
-  const Json own_problem = scc.empty() ? Json() : view.told(scc_problem_topic(view.key.ns(), scc));
-  return {.granted = has({}) && (scc.empty() || has(scc)),
+  const Json grants = view.told(granted_topic(view.key.ns(), account));
+  const Json own_problem = grants[scc].is_string() ? grants[scc] : Json();
+  return {.granted = grants[""].boolean() && grants[scc].boolean(),
           .released = view.told(released_topic(object_uid(view.object()))).boolean(),
           .problem = own_problem.or_else(view.answer_of(access_key(view))["problem"]).string()};
 }

@@ -90,9 +90,7 @@ const Decision& Story::decide() {
   if (watching) watch();
   View view{.key = key,
             .now = now,
-            .start = record({.type = RecordType::start, .body = Json::object({{"settings", settings}})}),
-            .outcomes = std::exchange(outcomes_, {}),
-            .memo = memo};
+            .start = record({.type = RecordType::start, .body = Json::object({{"settings", settings}})})};
   if (const Source* source = kind_->subject) {
     const auto found = known_.find(source->topic({source->resource.kind, key.ns(), key.name()}));
     if (found != known_.end()) view.subject = found->second.fact;
@@ -102,6 +100,9 @@ const Decision& Story::decide() {
     view.facts = gather(kind_->wants(view));
     if (view.facts.size() == before) break;
   }
+  // As in the engine, `wants` sees none of these.
+  view.outcomes = std::exchange(outcomes_, {});
+  view.memo = memo;
   for (const Effect& probe : open_) view.open.push_back(probe.slot);
   last_ = step(*kind_, view);
   memo = last_.memo;

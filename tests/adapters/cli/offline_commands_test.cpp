@@ -150,6 +150,7 @@ TEST_CASE_METHOD(Terminal, "render makes what needs admission, as for a creator 
       {devworkspace(inlined_map), "name: theme"},
       {devworkspace(imported + "components:\n    " + inlined_map), "name: theme"},
       {devworkspace(scc), "name: devworkspace-use-build"},
+      {devworkspace(imported + scc), "name: devworkspace-use-build"},
       {devworkspace("", "annotations: {controller.devfile.io/restricted-access: 'true'}"), "creator: render"},
       {devworkspace(inlined_map, "labels: {controller.devfile.io/creator: ada}"), "creator: ada"},
   }));
