@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "events/inquiry.hpp"
+
 namespace reckon {
 namespace {
 
@@ -23,6 +25,8 @@ Json memo_without_creates(const Turn& turn) {
   }
   return memo;
 }
+
+bool is_posted(const Effect& effect) { return effect.source == review_source || effect.source == identity_source; }
 
 class ShadowWorkers final : public Workers {
  public:
@@ -66,6 +70,8 @@ std::vector<Effect> shadow_reads(const Turn& turn) {
   const std::vector<Effect>& effects = turn.decision.effects;
   const auto writes = [](const Effect& effect) { return is_write(effect.verb); };
   if (!turn.view.outcomes.empty() && std::any_of(effects.begin(), effects.end(), writes)) return {};
+  // A decider that lacks one of its answers asks for all of them again, so the other reads would never end.
+  if (std::any_of(effects.begin(), effects.end(), is_posted)) return {};
   std::vector<Effect> reads;
   for (const Effect& effect : effects) {
     if (effect.verb == Verb::create) {

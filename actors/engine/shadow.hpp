@@ -15,7 +15,7 @@ inline bool is_shadow(const Json& settings) { return settings[dry_run_setting].b
 
 // What a shadow performs of a decision: its reads, and a read in place of each create, which finds what would have made
 // that conflict. No outcome will end a write, so a decision that both follows reads and writes is the last: it gets
-// none.
+// none. Nor does one that asks for a review, since that is a POST.
 std::vector<Effect> shadow_reads(const Turn& turn);
 
 // Wraps the workers of a shadow. An actor keeps its memo only while it waits for a read or a timer, with its facts
