@@ -123,6 +123,8 @@ bool is_failure(const Record& record) {
   return code == Outcome::unknown || code >= 400 || record.body.get("result.exitCode").integer() != 0;
 }
 
+bool is_download(const Key& actor) { return actor.kind() == "Download"; }
+
 std::string describe_result(const Json& outcome) {
   const std::int64_t code = outcome["code"].integer();
   if (code == Outcome::stale) return "not sent, since the object had changed or reckon no longer led";

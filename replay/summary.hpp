@@ -22,6 +22,8 @@ bool has_writes(const Record& record);               // A decision with a write,
 // An outcome that is a refusal, an error or no answer, or a decision that warns. To find nothing is no failure.
 bool is_failure(const Record& record);
 
+bool is_download(const Key& actor);
+
 std::string describe_result(const Json& outcome);                 // "200 OK", or "422 Invalid: spec.replicas ...".
 std::string describe(const Key& object);                          // "Workspace team/ada".
 std::string describe(Duration duration);                          // "1.5s", "12m4s" or "3d2h".

@@ -1,20 +1,22 @@
 #include "replay/takeover.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
-#include <tuple>
 
 #include "actors/engine/shadow.hpp"
 #include "actors/engine/step.hpp"
 #include "actors/systems.hpp"
+#include "events/object.hpp"
+#include "replay/rehearsal.hpp"
 #include "replay/rerun.hpp"
 #include "replay/summary.hpp"
 
 namespace reckon {
 namespace {
-
-constexpr int most_steps = 8;
 
 bool is_workload(const Key& object) {
   constexpr std::array<std::string_view, 7> kinds{
@@ -32,46 +34,15 @@ Fact latest_start(const JournalReader& reader) {
   return start;
 }
 
-std::vector<Effect> creates_among(std::vector<Effect> effects, std::set<Key>& targets_seen) {
-  std::erase_if(effects, [&](const Effect& effect) {
-    return effect.verb != Verb::create || !targets_seen.insert(effect.target).second;
-  });
-  return effects;
-}
-
-// A decider may stop at a child that others need. This supposes that each create succeeds, and asks it again.
-std::vector<Effect> later_creates(const ActorKind& kind, View view, const std::vector<Effect>& first) {
-  std::vector<Effect> later;
-  std::set<Key> targets;
-  std::vector<Effect> creates = creates_among(first, targets);
-  view.memo = {};
-  for (int round = 0; round < most_steps && !creates.empty(); ++round) {
-    for (const Effect& create : creates) {
-      view.facts.push_back(std::make_shared<const Record>(Record{
-          .type = RecordType::observation, .object = create.target, .topic = create.source, .body = create.body}));
-    }
-    std::sort(view.facts.begin(), view.facts.end(), [](const Fact& a, const Fact& b) {
-      return std::tie(a->topic, a->object) < std::tie(b->topic, b->object);
-    });
-    creates = creates_among(step(kind, view).effects, targets);
-    later.insert(later.end(), creates.begin(), creates.end());
+// Those whose plans may change what an actor sees: whom it asks, and its children that have actors of their own.
+std::set<Key> suppliers_of(const View& view, const Wants& wants) {
+  std::set<Key> suppliers(wants.asks.begin(), wants.asks.end());
+  for (const Fact& fact : view.facts) {
+    const bool is_child =
+        view.subject && fact->type == RecordType::observation && is_controlled_by(fact->body, view.object());
+    if (is_child && find_actor_kind(fact->object.kind()) != nullptr) suppliers.insert(fact->object);
   }
-  return later;
-}
-
-// Empty if nothing is known to follow.
-std::string what_follows(const Record& decision, const std::vector<Effect>& effects) {
-  if (decision.note["provisional"]) return "it is reading live, and will decide again";
-  const auto any = [&](auto test) { return std::any_of(effects.begin(), effects.end(), test); };
-  if (any([](const Effect& effect) { return !is_write(effect.verb) && !is_probe(effect.verb); }))
-    return "it depends on a live read, which was not performed";
-  if (any([](const Effect& effect) { return effect.verb == Verb::create || effect.verb == Verb::remove; }))
-    return "its plan goes on once those children have been made or deleted";
-  if (any([&](const Effect& effect) { return effect.verb == Verb::patch && effect.target == decision.object; }))
-    return "its plan goes on once the object itself has been changed";
-  if (any([](const Effect& effect) { return is_probe(effect.verb); }))
-    return "it depends on a probe, which was not performed; one that finds a Workspace idle may pause it";
-  return {};
+  return suppliers;
 }
 
 class Planner {
@@ -79,69 +50,131 @@ class Planner {
   Planner(const History& history, Takeover& plan, Seq start) : history_(history), plan_(plan), start_(start) {}
 
   void add(const ActorKind& kind, const Key& actor) {
-    Fact decision;
-    Fact newer;  // The latest version of the object, if the decision came before it.
-    history_.reader().scan_object_back(actor, [&](const Fact& record) {
-      if (record->type == RecordType::decision) decision = record;
-      if (!newer && is_version(*record) && kind.subject != nullptr && record->topic == kind.subject->id) newer = record;
-      return !decision;
-    });
-    const bool is_current = decision && decision->seq > start_;
-    const bool exists = newer ? newer->type == RecordType::observation : decision && decision->body.get("saw.subject");
-    std::string open = is_current ? add_decision(kind, decision) : "";
-    if (is_current && (exists || kind.on_demand)) ++plan_.objects;
-    if (!kind.on_demand && exists && (newer || !is_current)) open = "reckon has yet to decide on it as it now is";
-    if (!open.empty()) plan_.unfinished.push_back({actor, std::move(open)});
+    const Course course = course_of(kind, actor);
+    if (course.is_counted) ++plan_.objects;
+    if (const std::string& why = course.rehearsal.outlook.open; !why.empty()) plan_.unfinished.push_back({actor, why});
+    if (!course.decision) return;
+    if (is_withheld(*course.decision) && plan_.role == Takeover::Role::leader) plan_.role = Takeover::Role::standby;
+
+    PlannedWrite common{.owner = actor, .decision = course.decision->seq};
+    common.hidden = is_censored(*history_.shown(course.decision));
+    if (!common.hidden) common.reason = course.decision->body.get("made.reason").string();
+    for (const Rehearsal::Write& write : course.writes) add_write(common, write);
+    common.later = true;
+    for (const Rehearsal::Write& write : course.rehearsal.later) add_write(common, write);
   }
 
  private:
-  // Returns why the plan may go on.
-  std::string add_decision(const ActorKind& kind, const Fact& decision) {
-    if (!is_withheld(*decision)) return decision->note["provisional"] ? what_follows(*decision, {}) : "";
-    if (plan_.role == Takeover::Role::leader) plan_.role = Takeover::Role::standby;
-    if (is_censored(*decision) || is_abridged(*decision)) return "the capture has left out some of its decision";
+  // What one actor would do.
+  struct Course {
+    Fact decision;  // Null unless one still stands.
+    bool is_counted = false;
+    std::vector<Rehearsal::Write> writes;  // Those that the decision withheld.
+    Rehearsal rehearsal;
+  };
 
-    bool is_whole = true;
-    View view = restore_view(*decision, [&](Seq seq) {
-      Fact fact = history_.reader().get(seq);
-      is_whole = is_whole && fact && !is_censored(*fact);
-      return fact;
+  Course course_of(const ActorKind& kind, const Key& actor) {
+    Fact decision;
+    Fact newer;  // The latest version of the object, if the decision came before it.
+    bool has_retired = false;
+    history_.reader().scan_object_back(actor, [&](const Fact& record) {
+      if (record->type == RecordType::decision) decision = record;
+      if (!newer && is_version(*record) && kind.subject != nullptr && record->topic == kind.subject->id) newer = record;
+      has_retired = has_retired || (kind.on_demand && is_retirement(*record));
+      return !decision;
     });
-    std::erase(view.facts, nullptr);
-    std::erase(view.outcomes, nullptr);
-    const Decision made = decode_made(decision->body["made"]);
-    PlannedWrite common{.owner = decision->object, .decision = decision->seq};
-    common.hidden = is_censored(*history_.shown(decision));
-    if (!common.hidden) common.reason = made.reason;
-
-    for (const Effect& effect : made.effects) add_effect(common, view, effect);
-    common.later = true;
-    if (is_whole) {
-      for (const Effect& effect : later_creates(kind, view, made.effects)) add_effect(common, view, effect);
-    }
-    return what_follows(*decision, made.effects);
+    const bool is_current = decision && decision->seq > start_ && !has_retired;
+    const bool exists = newer ? newer->type == RecordType::observation : decision && decision->body.get("saw.subject");
+    Course course{.decision = is_current ? decision : nullptr, .is_counted = is_current && (exists || kind.on_demand)};
+    if (is_current) follow(kind, course);
+    if (!kind.on_demand && exists && (newer || !is_current))
+      course.rehearsal.outlook.open = "reckon has yet to decide on it as it now is";
+    return course;
   }
 
-  void add_effect(PlannedWrite write, const View& view, const Effect& effect) {
+  // Only an actor that retires withdraws a message with no decision as the cause.
+  bool is_retirement(const Record& record) const {
+    if (record.type != RecordType::message || record.body || is_censored(record) || record.causes.empty()) return false;
+    const Fact cause = history_.reader().get(record.causes.back());
+    return cause && cause->type == RecordType::message;
+  }
+
+  void follow(const ActorKind& kind, Course& course) {
+    const Record& decision = *course.decision;
+    const bool is_provisional = decision.note["provisional"].boolean();
+    const bool was_withheld = is_withheld(decision);
+    std::string& open = course.rehearsal.outlook.open;
+    bool is_whole = !is_censored(decision) && !is_abridged(decision);
+    std::optional<View> view;
+    Decision made;
+    if (is_whole) {
+      view = restore_view(decision, [&](Seq seq) {
+        Fact fact = history_.reader().get(seq);
+        is_whole = is_whole && fact && !is_censored(*fact);
+        return fact;
+      });
+      std::erase(view->facts, nullptr);
+      std::erase(view->outcomes, nullptr);
+      made = decode_made(decision.body["made"]);
+      if (!was_withheld) made.effects.clear();
+      for (const Effect& effect : made.effects) {
+        if (is_write(effect.verb)) course.writes.push_back({effect, impact_of(*view, effect)});
+      }
+    }
+    if (is_whole) {
+      course.rehearsal = rehearse_among_others(kind, std::move(*view), made);
+    } else if (was_withheld || (plan_.role == Takeover::Role::shadow && !is_abridged(decision))) {
+      open = "the capture has left out some of its decision";
+    }
+    if (is_provisional) open = "it is reading live, and will decide again";
+  }
+
+  Rehearsal rehearse_among_others(const ActorKind& kind, View view, const Decision& made) {
+    const Wants wants = kind.wants(view);
+    bool has_news = false;
+    std::string waits;
+    for (const Key& supplier : suppliers_of(view, wants)) {
+      const Outlook& outlook = outlook_of(supplier);
+      has_news = suppose(view, wants, supplier, outlook) || has_news;
+      if (outlook.open.empty() || !waits.empty()) continue;
+      waits = outlook.open == awaits_download ? outlook.open
+                                              : fmt::format("it depends on an unfinished {}", supplier.kind());
+    }
+    Rehearsal rehearsal = rehearse(kind, std::move(view), made, has_news);
+    rehearsal.outlook.leave_open(std::move(waits));
+    return rehearsal;
+  }
+
+  // The entry is made first, so that actors which depend on each other end the recursion.
+  const Outlook& outlook_of(const Key& actor) {
+    const auto [entry, is_new] = outlooks_.try_emplace(actor);
+    const ActorKind* kind = is_new ? find_actor_kind(actor.kind()) : nullptr;
+    if (kind != nullptr) entry->second = course_of(*kind, actor).rehearsal.outlook;
+    return entry->second;
+  }
+
+  void add_write(PlannedWrite planned, const Rehearsal::Write& write) {
+    const Effect& effect = write.effect;
     if (effect.verb == Verb::patch_status) {
       const std::string kind(effect.target.kind());
       ++plan_.statuses[kind];
       for (const auto& [field, value] : effect.body["status"].members())
         ++plan_.status_fields[kind + ".status." + std::string(field)];
-    } else if (is_write(effect.verb)) {
-      write.target = effect.target;
-      write.impact = impact_of(view, effect);
-      write.impact.creates = effect.verb == Verb::create;
-      write.impact.deletes = effect.verb == Verb::remove;
-      if (write.hidden) write.impact.changes.clear();
-      if (write.impact.creates && !write.hidden) write.object = effect.body;
-      (is_workload(effect.target) ? plan_.workloads : plan_.others).push_back(std::move(write));
+      return;
     }
+    planned.target = effect.target;
+    planned.impact = write.impact;
+    planned.impact.creates = effect.verb == Verb::create;
+    planned.impact.deletes = effect.verb == Verb::remove;
+    if (planned.hidden) planned.impact.changes.clear();
+    if (planned.impact.creates && !planned.hidden) planned.object = effect.body;
+    (is_workload(effect.target) ? plan_.workloads : plan_.others).push_back(std::move(planned));
   }
 
   const History& history_;
   Takeover& plan_;
   Seq start_;
+  std::map<Key, Outlook> outlooks_;  // Of those that others depend on.
 };
 
 std::vector<Key> actors_in(const JournalReader& reader, const TakeoverScope& scope) {
@@ -209,8 +242,10 @@ std::string_view action_of(const PlannedWrite& write) {
 Json to_json(const Takeover& takeover) {
   constexpr std::array<std::string_view, 3> roles{"shadow", "standby", "leader"};
   Items unfinished;
-  for (const auto& [object, why] : takeover.unfinished)
-    unfinished.push_back(Json::object({{"object", object.text()}, {"why", why}}));
+  for (const auto& [object, why] : takeover.unfinished) {
+    unfinished.push_back(
+        Json::object({{"object", object.text()}, {"why", why}, {"onlyActivity", why == awaits_activity_probe}}));
+  }
   return Json::object({{"role", roles.at(static_cast<std::size_t>(takeover.role))},
                        {"at", number(takeover.at)},
                        {"time", format_time(takeover.time)},

@@ -17,7 +17,7 @@ struct PlannedWrite {
   Key target;
   Impact impact;
   Json object;          // What a create makes.
-  bool later = false;   // Not in the decision: this build would make it once the creates before it have succeeded.
+  bool later = false;   // Not in the decision: this build would make it once the writes before it have succeeded.
   bool hidden = false;  // The reason, fields and object are left out, since they may hold a Secret's values.
 };
 

@@ -117,6 +117,17 @@ TEST_CASE_METHOD(Site, "a plan has no workload change at rest, and names the pod
   check_only_reads_and_rests();
 }
 
+TEST_CASE_METHOD(Site, "an activity probe that is due is told apart from all else that leaves a plan unfinished") {
+  inherit_running_workspace();
+  cluster.patch(Key("WorkspaceKind/lab"), Json().with_path("spec.podTemplate.activityProbe.podExec.script", "true"));
+  start_as(true);
+  const auto only_activity = [&] { return to_json(plan())["unfinished"].find("object", ada.text())["onlyActivity"]; };
+  CHECK(only_activity() == true);
+  cluster.remove(cluster.only("Service"));
+  run(1min);
+  CHECK(only_activity() == false);
+}
+
 TEST_CASE_METHOD(Site, "a shadow does not remember what a child was, since a take-over would not") {
   inherit_running_workspace();
   start_as(true);
