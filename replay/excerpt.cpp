@@ -6,6 +6,7 @@
 #include "actors/systems.hpp"
 #include "events/object.hpp"
 #include "replay/history.hpp"
+#include "replay/naming.hpp"
 #include "replay/rerun.hpp"
 #include "replay/summary.hpp"
 
@@ -38,7 +39,9 @@ Excerpt::Excerpt(const JournalReader& source, const std::vector<Key>& objects, S
   for (std::vector<Key> waiting = objects; !waiting.empty();) {
     const Key member = std::move(waiting.back());
     waiting.pop_back();
-    if (members_.insert(member).second) add_member(member, waiting);
+    for (const Key& actor : actors_with_subject_of(member)) {
+      if (members_.insert(actor).second) add_member(actor, waiting);
+    }
     if (progress) progress(members_.size(), members_.size() + waiting.size());
   }
   for (const Key& child : children_) add_versions(child, false);

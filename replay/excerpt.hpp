@@ -43,7 +43,7 @@ class Excerpt {
   std::set<Seq> positions_;
   std::set<Seq> whole_;    // Those of them that are not abridged.
   std::set<Seq> causes_;   // Of the members' records.
-  std::set<Key> members_;  // The objects, and those of their children that are actors.
+  std::set<Key> members_;  // The objects, their other actors, and those of their children that are actors.
   std::set<Key> children_;
   std::set<Key> seen_objects_;
   std::set<Key> senders_;

@@ -158,13 +158,23 @@ class Explainer {
     const auto root = trace_.links.find(trace_.root);
     const Fact record = root != trace_.links.end() ? root->second.record : nullptr;
     if (std::any_of(trace_.links.begin(), trace_.links.end(),
-                    [](const auto& entry) { return entry.second.record->note["censored"].boolean(); }))
+                    [&](const auto& entry) { return touches_hidden(entry.second.record); }))
       return "Records that may hold a Secret's values are hidden, so the chain may be wrong. See --include-sensitive.";
     // A change that came of nothing is a start, if what came before it is known.
     const bool is_open = !record || record->type == RecordType::decision || record->seq < reader.first() ||
                          (is_version(*record) && lacks_past(transition_of(history_, record)));
     if (trace_.missing == Seq::none && !(is_open && number(reader.first()) > 1)) return {};
     return loss(reader, "the start of this chain");
+  }
+
+  // A hidden decision shows no writes, so the chain does not reach it. It is next to the change that it made.
+  bool touches_hidden(const Fact& record) const {
+    std::vector<Fact> near = is_version(*record) ? history_.decisions_after(*record) : std::vector<Fact>();
+    std::erase_if(near, [&](const Fact& woken) { return woken->object != result_.owner; });
+    near.push_back(record);
+    for (const Seq cause : record->causes) near.push_back(history_.get(cause));
+    return std::any_of(near.begin(), near.end(),
+                       [](const Fact& one) { return one && one->note["censored"].boolean(); });
   }
 
   bool lacks_past(const Transition& change) const {

@@ -11,6 +11,7 @@
 #include "events/object.hpp"
 #include "events/text.hpp"
 #include "replay/summary.hpp"
+#include "replay/transition.hpp"
 
 namespace reckon {
 namespace {
@@ -155,14 +156,35 @@ std::vector<std::string> kinds_named(const JournalReader& source, std::string_vi
                                           kinds.empty() ? "" : "; there are of ", listed(kinds, kinds.size())));
 }
 
+// Whether its name is that of an actor which stands for no object of that kind.
+bool is_only_an_actor(const Key& key) {
+  const ActorKind* kind = find_actor_kind(key.kind());
+  return kind != nullptr && (kind->subject == nullptr || kind->subject->resource.kind != kind->name);
+}
+
+// Whether the actor of a decision that a version led to does more than read that object.
+bool looks_after(const History& history, const Record& decision, const Fact& version) {
+  if (is_pod(version->object) || version->object.kind() == "Event") return true;
+  for (const Json& effect : decision.body.get("made.effects").items()) {
+    if (is_write(effect) && effect["target"].str() == version->object.text()) return true;
+  }
+  const Json owners = version->body.get("metadata.ownerReferences");
+  const Fact subject = history.get(seq_in(decision.body.get("saw.subject")));
+  if (subject && owners.find("uid", object_uid(subject->body))) return true;
+  // A hidden decision does not show whose it is.
+  if (!decision.body && !owners.empty() && decision.object.ns() == version->object.ns()) return true;
+  const std::optional<OwnWrite> write = write_behind(history, transition_of(history, version));
+  return write && write->decision->object == decision.object;
+}
+
 // Of the decisions that a version of an object led to, that of its owner.
-Key owner_among(const History& history, const Record& version) {
-  const std::vector<Fact> decisions = history.decisions_after(version);
+Key owner_among(const History& history, const Fact& version) {
+  const std::vector<Fact> decisions = history.decisions_after(*version);
   for (const Fact& decision : decisions) {
     const Fact subject = history.get(seq_in(decision->body.get("saw.subject")));
-    if (subject && is_controlled_by(version.body, subject->body)) return decision->object;
+    if (subject && is_controlled_by(version->body, subject->body)) return decision->object;
   }
-  return decisions.size() == 1 ? decisions.front()->object : Key();
+  return decisions.size() == 1 && looks_after(history, *decisions.front(), version) ? decisions.front()->object : Key();
 }
 
 }  // namespace
@@ -188,6 +210,7 @@ Key find_object(const JournalReader& source, const std::vector<std::string>& wor
   std::vector<Key> found = objects_matching(source, kinds, wanted);
   if (found.empty())
     found = objects_matching(source, kinds, {wanted.kind, text::lowered(wanted.ns), text::lowered(wanted.name)});
+  if (!std::all_of(found.begin(), found.end(), is_only_an_actor)) std::erase_if(found, is_only_an_actor);
   if (found.size() == 1) return found.front();
   const std::string kind = wanted.kind.empty() ? "object" : kinds.front();
   if (found.empty()) {
@@ -205,13 +228,25 @@ Key owner_of(const History& history, const Key& object, Seq at) {
   // A pod's last versions may come when its owner has gone, and others may watch it only while it runs.
   const auto visit = [&](const Fact& record) {
     if (record->type == RecordType::decision) owner = object;
-    if (is_version(*record)) owner = owner_among(history, *record);
+    if (is_version(*record)) owner = owner_among(history, record);
     return owner.empty() && ++tried < most_versions_tried;
   };
   history.scan_back(object, visit, at);
   tried = 0;
   if (owner.empty()) history.scan(object, visit);
   return owner;
+}
+
+std::vector<Key> actors_with_subject_of(const Key& actor) {
+  std::vector<Key> actors{actor};
+  const ActorKind* own = find_actor_kind(actor.kind());
+  if (own == nullptr || own->subject == nullptr) return actors;
+  for (const System* system : all_systems()) {
+    for (const ActorKind* kind : system->kinds) {
+      if (kind != own && kind->subject == own->subject) actors.emplace_back(kind->name, actor.ns(), actor.name());
+    }
+  }
+  return actors;
 }
 
 bool is_child(const Record& observation, const Record& subject) {
@@ -233,8 +268,10 @@ void add_family(const History& history, const Key& owner, Seq from, std::set<Key
     }
     return true;
   };
-  family.insert(owner);
-  history.scan(owner, visit, from);
+  for (const Key& actor : actors_with_subject_of(owner)) {
+    family.insert(actor);
+    history.scan(actor, visit, from);
+  }
   for (const Key& child : children) {
     if (family.insert(child).second && find_actor_kind(child.kind()) != nullptr)
       add_family(history, child, from, family);

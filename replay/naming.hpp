@@ -20,12 +20,15 @@ std::string find_kind_named(const JournalReader& source, std::string_view name);
 Key find_object(const JournalReader& source, const std::vector<std::string>& words, std::string_view ns = {});
 
 // The object for which reckon decides about `object`: itself, or the owner of a child, a pod or an Event. Empty if no
-// decision has been about it.
+// decision has been about it, or if it is only read, as a template is.
 Key owner_of(const History& history, const Key& object, Seq at = JournalReader::newest);
+
+// An actor, and the others that decide about the same object, as a DevWorkspaceUpkeep does about its DevWorkspace.
+std::vector<Key> actors_with_subject_of(const Key& actor);
 
 // Whether an observation that a decision saw is of a child or pod of the decision's object, or an Event about one.
 bool is_child(const Record& observation, const Record& subject);
-// Adds `owner` and every child that its decisions since `from` have seen or written, and their children.
+// Adds the actors of `owner`, every child that their decisions since `from` have seen or written, and their children.
 void add_family(const History& history, const Key& owner, Seq from, std::set<Key>& family);
 
 }  // namespace reckon

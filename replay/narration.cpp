@@ -40,9 +40,17 @@ constexpr std::array<Wording, 8> wordings{{{Verb::create, "create", "created"},
                                            {Verb::exec, "run a probe in", "ran a probe in"}}};
 
 Wording wording_of(const Json& effect) {
+  if (is_download(Key(effect["target"].str()))) return {Verb::fetch, "download", "downloaded"};
   const auto* found = std::find_if(wordings.begin(), wordings.end(),
                                    [&](const Wording& one) { return name_of(one.verb) == effect["verb"].str(); });
   return found != wordings.end() ? *found : Wording{Verb::read, "look up", "looked up"};
+}
+
+// A key's name has bars for slashes.
+std::string url_in(const Key& download) {
+  std::string url(download.name());
+  std::replace(url.begin(), url.end(), '|', '/');
+  return url;
 }
 
 Step step_at(const Record& record, Kind kind, std::string text) {
@@ -87,6 +95,7 @@ void drop_passed_on(std::vector<Step>& steps) {
 }  // namespace
 
 std::string Narrator::name(const Key& object) const {
+  if (is_download(object)) return url_in(object);
   return describe(object.ns() == home_ ? Key(object.kind(), "", object.name()) : object);
 }
 
@@ -273,6 +282,8 @@ Step Narrator::of_message(const Trace::Link& link) const {
     return step_at(message, Kind::message,
                    fmt::format("{} {} its role", account, message.body ? "has" : "no longer has"));
   }
+  if (is_download(message.object))
+    return step_at(message, Kind::message, fmt::format("reckon told the importers of {} how it stands", sender));
   if (const Json state = message.body["state"]; state.is_string())
     return step_at(message, Kind::message,
                    fmt::format("reckon told the users of {} that it is {}", sender, state.str()));
@@ -294,9 +305,12 @@ Step Narrator::of_other(const Trace::Link& link) const {
     return step_at(record, Kind::timer, fmt::format("the timer for {} ran out{}", name(record.object), after));
   }
   if (record.type == RecordType::outcome) {
-    Step step = step_at(record, Kind::probe, fmt::format("a probe of {} ended", name(record.object)));
-    const std::string_view output = record.body.get("result.output").str();
-    step.outcome = describe_result(record.body) + (output.empty() ? "" : ": " + abridged(output, longest_quote));
+    const bool is_probe = !is_download(record.object);
+    Step step = step_at(record, Kind::probe,
+                        fmt::format("a {} of {} ended", is_probe ? "probe" : "download", name(record.object)));
+    const std::string_view output = is_probe ? record.body.get("result.output").str() : "";
+    step.outcome = record.body ? describe_result(record.body) : hidden;
+    if (!output.empty()) step.outcome += ": " + abridged(output, longest_quote);
     step.failed = is_failure(record);
     return step;
   }

@@ -172,7 +172,10 @@ class Tracer {
   }
 
   Fact cause_of_outcome(const Record& outcome) {
-    if (is_probe(outcome) || outcome.causes.empty()) return nullptr;
+    if (outcome.causes.empty()) return nullptr;
+    // A download is shared, so it may have been begun for a neighbour.
+    if (is_download(outcome.object)) return interrupted_ ? interrupted_ : fetch(outcome.causes.back());
+    if (is_probe(outcome)) return nullptr;
     trace_.links.erase(outcome.seq);
     Fact decision = fetch(outcome.causes.back());
     // What was open at a crash is answered by the next start.

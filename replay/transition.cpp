@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "events/effect.hpp"
 #include "events/merge_patch.hpp"
@@ -17,6 +18,7 @@ using Type = Transition::Type;
 
 constexpr std::string_view own_manager = "reckon";
 constexpr int most_records_ahead = 16;
+constexpr int most_records_before_echo = 64;
 constexpr Duration longest_lag = 1min;  // Of a watch, or between two clocks.
 constexpr Duration same_second = 2s;    // The server's times are cut to seconds.
 
@@ -25,6 +27,12 @@ Items writers_of(const Record& observation) {
   Items writers = writer["others"].to_items();
   if (writer) writers.push_back(writer.with("others", {}));
   return writers;
+}
+
+bool may_be_ours(const Record& version) {
+  const Items writers = writers_of(version);
+  const auto is_ours = [](const Json& writer) { return writer["manager"].str() == own_manager; };
+  return version.body && (writers.empty() || std::any_of(writers.begin(), writers.end(), is_ours));
 }
 
 bool is_within(Duration limit, const Json& writer, const Record& observation) {
@@ -78,12 +86,33 @@ bool carries_out(const Transition& transition, const Json& effect) {
          asked.end();
 }
 
+// A write to a resource that its actor does not keep as a child has no `answer`: the object is in the outcome.
+bool has_as_result(const Record& outcome, const Record& version) {
+  const Json made = outcome.body.get("result.metadata.resourceVersion");
+  return made && made == version.note["version"] && is_write(outcome.body) &&
+         outcome.body["target"].str() == version.object.text();
+}
+
+// The engine ties no echo to such a write, and the actor may have decided again before the echo came.
+Fact decision_with_result(const History& history, const Key& actor, const Record& version) {
+  Fact decision;
+  int passed = 0;
+  const auto visit = [&](const Fact& record) {
+    if (record->type == RecordType::outcome && !record->causes.empty() && has_as_result(*record, version))
+      decision = history.get(record->causes.back());
+    return !decision && ++passed < most_records_before_echo && record->time + longest_lag >= version.time;
+  };
+  history.scan_back(actor, visit, version.seq);
+  return decision;
+}
+
 bool is_behind(const History& history, const OwnWrite& write, const Transition& transition) {
   const std::int64_t code = write.outcome ? write.outcome->body["code"].integer() : Outcome::unknown;
   if (code == Outcome::unknown) return carries_out(transition, write.effect);
   if (code < 200 || code >= 300) return false;
   const Fact answer = history.get(seq_in(write.outcome->note["answer"]));
   if (answer && answer->note["version"] == transition.record->note["version"]) return true;
+  if (has_as_result(*write.outcome, *transition.record)) return true;
   return transition.is_end() && carries_out(transition, write.effect);
 }
 
@@ -129,8 +158,10 @@ Author author_of(const Transition& transition) {
   keep_if_any([](const Json& writer) { return writer["manager"].str() != own_manager; });
 
   Author author;
+  std::set<std::string> named;  // A manager has an entry for the status, and one for the rest.
   for (const Json& writer : writers) {
-    author.manager += fmt::format("{}{}", author.manager.empty() ? "" : " or ", writer["manager"].str());
+    if (named.insert(writer["manager"].string()).second)
+      author.manager += fmt::format("{}{}", author.manager.empty() ? "" : " or ", writer["manager"].str());
     author.time = parse_time(writer["time"].str());
   }
   return author;
@@ -143,8 +174,10 @@ std::optional<OwnWrite> write_behind(const History& history, const Transition& t
   std::vector<Fact> candidates;
   if (!version.causes.empty()) candidates.push_back(history.get(version.causes.back()));
   if (candidates.empty()) {
-    for (const Fact& woken : history.decisions_after(version))
+    for (const Fact& woken : history.decisions_after(version)) {
       candidates.push_back(history.decision_at(woken->object, version.seq));
+      if (may_be_ours(version)) candidates.push_back(decision_with_result(history, woken->object, version));
+    }
   }
   for (const Fact& decision : candidates) {
     if (!decision) continue;
