@@ -280,7 +280,7 @@ Step Narrator::of_message(const Trace::Link& link) const {
   if (message.topic.starts_with("granted:")) {
     const std::string account = name(Key("ServiceAccount/" + message.topic.substr(message.topic.find(':') + 1)));
     return step_at(message, Kind::message,
-                   fmt::format("{} {} its role", account, message.body ? "has" : "no longer has"));
+                   fmt::format("{} {} its role", account, message.body[""] ? "has" : "no longer has"));
   }
   if (is_download(message.object))
     return step_at(message, Kind::message, fmt::format("reckon told the importers of {} how it stands", sender));

@@ -251,7 +251,8 @@ std::size_t Database::write(bool sync) {
   // Clearing keeps the memory, which suits the usual batch but not the huge one of a first list.
   if (size > largest_kept_batch_bytes) state_->changes = rocksdb::WriteBatch();
   check(status);
-  if ((state_->bytes_since_fitting += size) >= state_->buffer_bytes) state_->fit_buffers();
+  state_->bytes_since_fitting += size;
+  if (state_->bytes_since_fitting >= state_->buffer_bytes) state_->fit_buffers();
   return size;
 }
 

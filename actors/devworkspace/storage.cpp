@@ -260,10 +260,12 @@ Json own_claim_size(const Json& devfile, const Json& configured, const Json& fal
 Progress mount_volumes(Start& start) {
   const StorageType type = storage_type(start.workspace);
   Items kept;
-  Items volumes = volumes_of(start.devfile, start.pod);
+  const Items declared = volumes_of(start.devfile, start.pod);
   // Where all become emptyDirs, upstream has those first that were meant to last.
   const auto is_lasting = [](const Json& volume) { return is_persistent(volume) && volume["name"].str() != projects; };
-  std::stable_partition(volumes.begin(), volumes.end(), is_lasting);
+  Items volumes;
+  std::copy_if(declared.begin(), declared.end(), std::back_inserter(volumes), is_lasting);
+  std::remove_copy_if(declared.begin(), declared.end(), std::back_inserter(volumes), is_lasting);
   for (const Json& volume : volumes) {
     const Json size = volume.get("volume.size");
     if (!size.empty() && !Quantity::from_json(size)) {

@@ -22,10 +22,16 @@ void heading(Console& console, std::string_view text, Style style = Style::stron
   console.line(console.paint(text, style));
 }
 
-void print_restarts(Console& console, const std::vector<PlannedWrite>& workloads) {
+void print_all_clear(Console& console, const Takeover& plan, std::string_view text) {
+  if (plan.unfinished.empty()) return heading(console, fmt::format("{}.", text), Style::good);
+  heading(console, fmt::format("{}, as far as can be told: more may follow.", text), Style::notice);
+}
+
+void print_restarts(Console& console, const Takeover& plan) {
+  const std::vector<PlannedWrite>& workloads = plan.workloads;
   const auto restarts = [](const PlannedWrite& write) { return write.impact.restarts; };
   if (std::none_of(workloads.begin(), workloads.end(), restarts))
-    return heading(console, "No running pod would restart.", Style::good);
+    return print_all_clear(console, plan, "No running pod would restart");
   heading(console, "Running pods that would restart or stop", Style::bad);
   for (const PlannedWrite& write : workloads) {
     if (!restarts(write)) continue;
@@ -90,9 +96,9 @@ void print(Console& console, const Takeover& plan, bool full) {
     return heading(console, "There is no decision to plan from.", Style::notice);
 
   if (plan.workloads.empty()) {
-    heading(console, "No workload would change, and no running pod would restart.", Style::good);
+    print_all_clear(console, plan, "No workload would change, and no running pod would restart");
   } else {
-    print_restarts(console, plan.workloads);
+    print_restarts(console, plan);
     heading(console, counted(plan.workloads.size(), "workload change"));
     print_writes(console, plan.workloads, full);
   }
