@@ -46,8 +46,7 @@ reckon_layer(cli FOLDERS adapters/cli EXCLUDE adapters/cli/main.cpp PUBLIC recko
              PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(reckon adapters/cli/main.cpp)
-# mimalloc replaces malloc for every library, which saves a tenth of the CPU.
-target_link_libraries(reckon PRIVATE ${MIMALLOC_LIBRARY} reckon_cli CLI11::CLI11)
+target_link_libraries(reckon PRIVATE reckon_cli CLI11::CLI11)
 target_compile_options(reckon PRIVATE -O1)  # Only the parsing of flags, which takes long to optimise.
 include(Packaging)
 

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034 # ./dev reads it.
 build_packages=(
   g++ cmake ninja-build pkg-config ccache mold ca-certificates openssl
-  libcaf-dev libcli11-dev libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libmimalloc-dev librocksdb-dev libsimdjson-dev
+  libcaf-dev libcli11-dev libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev librocksdb-dev libsimdjson-dev
   libre2-dev libspdlog-dev libssl-dev libwslay-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev prometheus-cpp-dev
   liblz4-dev libnghttp2-dev libboost1.81-dev libunistring-dev libyaml-dev libzstd-dev catch2 librapidcheck-dev
 )

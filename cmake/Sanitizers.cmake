@@ -9,4 +9,3 @@ add_compile_options($<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,reckon_events>,-O1,-
 add_compile_options(-gline-tables-only -fno-omit-frame-pointer -fsanitize=${RECKON_SANITIZERS} -fno-sanitize-recover=all)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=${RECKON_SANITIZERS})
-set(MIMALLOC_LIBRARY "")  # A sanitizer sees only what its own malloc hands out.

@@ -32,7 +32,7 @@ struct Launch {
 std::vector<char*> inherited_variables() {
   std::vector<char*> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    for (const std::string_view prefix : {"LD_LIBRARY_PATH=", "MIMALLOC_", "ASAN_", "TSAN_", "UBSAN_"}) {
+    for (const std::string_view prefix : {"LD_LIBRARY_PATH=", "GLIBC_TUNABLES=", "ASAN_", "TSAN_", "UBSAN_"}) {
       if (std::string_view(*entry).starts_with(prefix)) variables.push_back(*entry);
     }
   }
