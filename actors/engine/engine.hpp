@@ -101,7 +101,7 @@ class Engine final : Feed::Listener {
   void on_turn(Turn turn);
   void send_messages(Actor& actor, const Members& messages, Seq cause);
   void send_message(Actor& actor, const std::string& topic, Place before, const Json& value, Seq cause);
-  void set_timer(Actor& actor, std::optional<Instant> time, Seq cause);
+  void set_timer(Actor& actor, std::optional<Instant> time, Instant decided_at, Seq cause);
   void save(Actor& actor, const Json& memo);
   void perform(ActorId id, Effect effect, Seq decision, Duration news_since);
   void on_outcome(Actor& actor, const Effect& effect, Seq decision, Outcome outcome, std::optional<Sighting> sighting);

@@ -65,7 +65,7 @@ void Engine::on_turn(Turn turn) {
     ++(is_probe(effect.verb) ? open_probes_ : open_requests_);
   }
   save(actor, shadows ? Json() : decision.memo);  // So that a real run on this journal does what was planned.
-  set_timer(actor, decision.wake, record->seq);
+  set_timer(actor, decision.wake, turn.view.now, record->seq);
   if (const std::uint64_t said = turn.record_body.get("made.messages").hash(); std::exchange(actor.said, said) != said)
     send_messages(actor, decision.messages, record->seq);
   actor.deciding = false;
@@ -127,11 +127,12 @@ void Engine::send_message(Actor& actor, const std::string& topic, Place before, 
   shelf_.remove(before);
 }
 
-void Engine::set_timer(Actor& actor, std::optional<Instant> time, Seq cause) {
+void Engine::set_timer(Actor& actor, std::optional<Instant> time, Instant decided_at, Seq cause) {
   if (std::exchange(actor.wake, time) == time) return;
   ports_.loop.cancel(std::exchange(actor.timer, TimerId::none));
   if (!time) return;
-  actor.timer = ports_.loop.after(delay_until(*time, ports_.loop.now()), [this, &actor, cause] {
+  const Instant now = std::max(ports_.loop.now(), decided_at);  // The clock may have been set back meanwhile.
+  actor.timer = ports_.loop.after(delay_until(*time, now), [this, &actor, cause] {
     actor.wake.reset();
     actor.timer = TimerId::none;
     wake(actor, ledger_.append({.type = RecordType::timer, .object = actor.key, .causes = {cause}})->seq,
@@ -233,7 +234,7 @@ void Engine::retire_if_idle(Actor& actor) {
   actor.deciding = true;  // So that what follows from its withdrawal does not retire it twice.
   subscribe(actor, {});
   send_messages(actor, {}, Seq::none);
-  set_timer(actor, std::nullopt, Seq::none);
+  set_timer(actor, std::nullopt, {}, Seq::none);
   save(actor, {});
   if (actor.has_news) --with_news_;  // Of what followed from its withdrawal.
   roster_.retire(actor);

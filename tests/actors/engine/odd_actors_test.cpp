@@ -28,6 +28,7 @@ void decide_toy(const View& view, Plan& plan) {
   if (spec["uses"]) plan.use(first, spec["uses"]);
   for (int count = 0; count < spec["ensures"].integer(); ++count)
     plan.ensure({.kind = &part_kind, .name = "part", .object = Json::object()});
+  if (spec["ticks"]) plan.wake_by(view.now + 1min);
   if (spec["throws"]) throw std::runtime_error("out of its depth");
   plan.publish(Json::object({{"parts", view.observed(parts).size()}}));
 }
@@ -64,6 +65,18 @@ TEST_CASE_METHOD(Toys, "a decider that throws harms only itself, keeps its messa
   run(5min);
   CHECK(decisions(second) == 2);
   CHECK(decisions_that_replay_differently().empty());
+}
+
+TEST_CASE_METHOD(Toys, "a clock that is set back during a decision does not prolong its timer") {
+  put(first, "{}");
+  hold_turns = true;
+  put(first, R"({"ticks": true})");
+  loop.epoch -= 1h;
+  hold_turns = false;
+  run(59s);
+  CHECK(records(RecordType::timer, first).empty());
+  run(2s);
+  CHECK(records(RecordType::timer, first).size() == 1);
 }
 
 TEST_CASE_METHOD(Toys, "a child that is declared twice is asked for once") {
