@@ -66,21 +66,31 @@ std::vector<std::pair<const Source*, Fact>> generated_objects(const View& view) 
   return found;
 }
 
-// Whether all that the objects were last made from is still there. A revoked credential must not outlive its Secret.
+// Whether all that the objects may be made from is still there. A revoked credential must not outlive its Secret.
 bool has_all_used(const Plan& plan, const Items& sources) {
   const Json present = array_of(sources, describe_labelled);
   const Items used = plan.recall("used").to_items();
   return std::all_of(used.begin(), used.end(), [&](const Json& source) { return present.contains(source); });
 }
 
+// Until the objects are current, they may still hold their earlier sources.
+void remember_used(Plan& plan, const Items& used, bool ready) {
+  const Json current = array_of(used, describe_labelled);
+  Items all = current.to_items();
+  for (const Json& earlier : plan.recall("used").items()) {
+    if (!ready && !current.contains(earlier)) all.push_back(earlier);
+  }
+  plan.remember("used", all);
+}
+
 void keep(const View& view, Plan& plan, const Items& used) {
-  plan.remember("used", array_of(used, describe_labelled));
   bool ready = true;
   for (const Child& child : {merged_credentials(used), gitconfig(used)}) {
     const ChildState state = ensure_filled(view, plan, child);
     ready = ready && state.current && !is_terminating(state.live);
     if (!state.problem.empty()) plan.answer(Json::object({{"problem", state.problem}, {"refused", state.refused}}));
   }
+  remember_used(plan, used, ready);
   plan.because(fmt::format("the git configuration {} its {} sources", ready ? "has" : "must have", used.size()));
   if (!ready) return;
   for (const std::string& workspace : declared(view, wait_counter)) plan.tell(ready_topic(view, workspace), true);

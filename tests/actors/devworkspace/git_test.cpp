@@ -173,6 +173,21 @@ TEST_CASE_METHOD(GitSite, "a credential that is revoked while no workspace runs 
   CHECK(credentials() == "two");
 }
 
+TEST_CASE_METHOD(GitSite, "a revoked credential goes though the last workspace stopped before it could be taken out") {
+  const Key token = add_token("work", "one");
+  add_token("home", "two");
+  start_with(*this, {"ada"});
+  cluster.refuse = [&](const Effect& effect) -> std::optional<Outcome> {
+    if (effect.target != merged || effect.verb != Verb::patch) return std::nullopt;
+    return Outcome{.code = 500};
+  };
+  cluster.remove(token);
+  run();
+  REQUIRE(credentials() == "two\none");
+  set_started(*this, "ada", false);
+  CHECK(!get(merged));
+}
+
 TEST_CASE_METHOD(GitSite, "a pod whose restart must wait keeps its files, without the revoked credentials") {
   rig.options.settings = rig.options.settings.with("restart-policy", "on-next-start");
   const Key token = add_token("work", "one");
