@@ -223,7 +223,7 @@ class DevWorkspacesWorkload final : public Workload {
 
   // With the copy of its values that `kubectl apply` leaves in an annotation.
   std::string edit_secret(Random& random) {
-    const std::string name = random.pick({"credentials", "credentials", "gitconfig", "token"});
+    const std::string name = random.pick({"credentials", "credentials", "gitconfig", "key"});
     // Three bytes before it leave the value's base64 as the referee knows it.
     const Json values =
         Json().with_path("stringData." + name, fmt::format("{}{}", random.pick({"v1:", "v2:"}), secret_value));
