@@ -1,10 +1,9 @@
 #include "adapters/sim/load/capture/devfiles.hpp"
 
-#include <algorithm>
-
 #include "actors/devfile/flatten/references.hpp"
 #include "actors/devfile/resolve.hpp"
 #include "actors/devfile/vocabulary.hpp"
+#include "actors/download/download.hpp"
 #include "actors/operator_config/settings.hpp"
 #include "events/digest.hpp"
 
@@ -36,8 +35,9 @@ Json without(const Json& object, std::string_view path, std::initializer_list<st
   });
 }
 
-// By a digest, since a URL may hold a password.
-Key stand_in_key(std::string_view url) { return {template_kind, downloads_namespace, sha256_hex(url).substr(0, 32)}; }
+Key stand_in_key(const Key& download) {
+  return {template_kind, downloads_namespace, sha256_hex(download.name()).substr(0, 32)};
+}
 
 // The operator would check the health of a main endpoint at its real URL.
 Json unchecked(const Json& endpoint) {
@@ -67,7 +67,7 @@ Json local_import(const Json& import) {
   for (const std::string_view field : {"uri", "id", "registryUrl", "version", "importReferenceType"})
     local = local.with(field, {});
   if (import["kubernetes"]) return local;
-  const Key key = stand_in_key(reference_of(import, "").url);
+  const Key key = stand_in_key(download_key(reference_of(import, "").url, {}));
   return local.with("kubernetes", Json::object({{"name", key.name()}, {"namespace", key.ns()}}));
 }
 
@@ -113,9 +113,7 @@ Json self_contained_config(const Json& config) {
 
 std::optional<StandIn> stand_in_for_download(const Record& message) {
   if (message.object.kind() != "Download" || !message.body["devfile"]) return std::nullopt;
-  std::string url(message.object.name());
-  std::replace(url.begin(), url.end(), '|', '/');
-  return StandIn{stand_in_key(url), Json().with("spec", message.body["devfile"])};
+  return StandIn{stand_in_key(message.object), Json().with("spec", message.body["devfile"])};
 }
 
 std::vector<Key> imported_templates(const Key& key, const Json& workspace, const Surroundings& surroundings) {
