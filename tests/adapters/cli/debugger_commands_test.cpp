@@ -1,7 +1,9 @@
 #include <sstream>
 #include <thread>
 
+#include "actors/engine/shadow.hpp"
 #include "adapters/cli/log_command.hpp"
+#include "adapters/cli/plan_command.hpp"
 #include "adapters/cli/show_command.hpp"
 #include "adapters/cli/stats_command.hpp"
 #include "adapters/cli/why_command.hpp"
@@ -75,6 +77,21 @@ TEST_CASE_METHOD(Terminal, "objects are named as kubectl names them") {
   CHECK_THROWS_WITH(find_object(source, {"svc/lab"}), Contains("did you mean WorkspaceKind/lab?"));
   CHECK_THROWS_WITH(find_object(source, {"ws/team/ada"}, "other"), Contains("not in the namespace other"));
   CHECK_THROWS_WITH(find_object(source, {"toy/ada"}), Contains("StatefulSet, Workspace"));
+}
+
+TEST_CASE_METHOD(Terminal, "a plan gives the all-clear only when no object is unfinished") {
+  CHECK_THAT(print(plan_command, PlanOptions{}), Contains("There is no plan"));
+  stop();
+  options.settings = options.settings.with(dry_run_setting, true);
+  start();
+  run(1min);
+  CHECK_THAT(print(plan_command, PlanOptions{}), Contains("no running pod would restart.") && !Contains("ay follow"));
+
+  cluster.put(Key("Workspace/team/bob"), samples::workspace());
+  run(1min);
+  CHECK_THAT(print(plan_command, PlanOptions{}), Contains("No running pod would restart, as far as can be told") &&
+                                                     Contains("More may follow for 1 object"));
+  CHECK(status == 0);
 }
 
 TEST_CASE("two kinds of one name are told apart by their group, or by the object's name") {

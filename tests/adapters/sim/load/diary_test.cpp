@@ -84,6 +84,15 @@ TEST_CASE("a claim that the operator makes is no edit") {
   CHECK_FALSE(journal.diary.lives.at(claim).initial);
 }
 
+TEST_CASE("OpenShift's domain is there from the start, as recorded") {
+  Journalist journal;
+  const Key ingress("Ingress.config.openshift.io/cluster");
+  journal.add(RecordType::observation, ingress, "devworkspace/cluster-domain",
+              parse_json(R"({"spec": {"domain": "apps.invalid"}})"));
+  CHECK(journal.diary.lives.at(ingress).initial.get("spec.domain") == "apps.invalid");
+  CHECK(journal.edits().empty());
+}
+
 TEST_CASE("a replayed object makes the operator probe no recorded address") {
   const Json object = parse_json(R"({"spec": {"activityRules": [1], "podTemplate": {"activityProbe": {"jupyter": {}}},
       "template": {"components": [{"container": {"endpoints": [{"name": "ide", "attributes": {"type": "main"}}]}}]}}})");
