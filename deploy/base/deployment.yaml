@@ -56,7 +56,7 @@ spec:
             httpGet: {path: /readyz, port: health}
             periodSeconds: 5
             timeoutSeconds: 5
-          # By "Sizing" in docs/performance.md: the request suits 8,000 Workspaces, and the limit 100,000.
+          # By "Sizing" in docs/performance.md: the request suits 6,500 Workspaces, and the limit 98,000.
           resources:
             requests: {cpu: 50m, memory: 128Mi}
             limits: {memory: 1Gi}
