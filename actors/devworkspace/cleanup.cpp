@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actors/claim/claim.hpp"
+#include "actors/common/absence.hpp"
 #include "actors/devfile/scripts.hpp"
 #include "actors/devworkspace/identity.hpp"
 #include "actors/devworkspace/sources.hpp"
@@ -102,6 +103,15 @@ Progress await_job(const View& view, const Json& job, const Json& config) {
                          : Progress::failed(fmt::format("Job {} cannot run. {}", name, trouble));
 }
 
+// The files are given up for good, so the claim's watch is not taken at its word.
+Progress confirm_loss(const View& view, Plan& plan, const Key& claim) {
+  if (plan.recall("lostClaim").str() != claim.name() &&
+      !is_surely_absent_or_terminating(view, plan, claim_source(), claim))
+    return Progress::waiting(fmt::format("Looking for claim {}", claim.name()));
+  plan.remember("lostClaim", claim.name());
+  return Progress::ready();
+}
+
 }  // namespace
 
 std::string cleanup_script(std::string_view root, std::string_view id) {
@@ -120,10 +130,12 @@ Progress remove_files(const View& view, Plan& plan, const std::string& id, const
     return Progress::ready();
   const ClaimReport report = claim_report(view, claim);
   // A Job that is not done goes with its workspace.
-  if (report.state == ClaimState::missing || report.state == ClaimState::terminating) return Progress::ready();
+  if (report.state == ClaimState::missing || report.state == ClaimState::terminating)
+    return confirm_loss(view, plan, claim);
   if (is_che_claim(claim)) {
     // As in upstream, which looks only for the configured claim before it runs a Job.
-    if (claim_state(view, candidate_claims(view, id, config).front()) == ClaimState::missing) return Progress::ready();
+    const Key configured = candidate_claims(view, id, config).front();
+    if (claim_state(view, configured) == ClaimState::missing) return confirm_loss(view, plan, configured);
   } else {
     leave_claim(plan, claim);
     if (!report.problem.empty()) return Progress::failed(report.problem);

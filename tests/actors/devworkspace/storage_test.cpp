@@ -393,4 +393,41 @@ TEST_CASE("a workspace does not fail for a claim that only its watch has yet to 
   CHECK(site.phase("ada") == "Running");
 }
 
+TEST_CASE("a workspace's files are not given up for a claim that only a lagging watch shows as lost") {
+  const bool seen_terminating = GENERATE(false, true);
+  Site site;
+  start(site, {"ada", "bob"});
+  const Json saved = site.get(Site::claim());
+  for (const std::string_view name : {"ada", "bob"})
+    site.cluster.patch(Site::workspace(name), R"({"spec": {"started": false}})"_json);
+  site.run();
+  site.terminate(Site::claim());
+  site.run();
+  if (seen_terminating) site.rig.held_sources = {"claims"};
+  site.cluster.patch(Site::claim(), R"({"metadata": {"finalizers": null}})"_json);
+  site.run();
+  REQUIRE_FALSE(site.get(Site::claim()));
+
+  site.rig.held_sources = {"claims"};
+  site.cluster.put(Site::claim(), saved);
+  site.cluster.remove(Site::workspace("ada"));
+  site.run(10s);
+  CHECK(site.phase("ada") == "Terminating");
+  CHECK(site.get(job()));
+}
+
+TEST_CASE("a workspace whose claim is terminating goes after one read of it, with no Job") {
+  Site site;
+  start(site, {"ada", "bob"});
+  site.terminate(Site::claim());
+  site.run();
+  site.count("");
+  site.cluster.remove(Site::workspace("ada"));
+  site.run();
+  CHECK_FALSE(site.get(Site::workspace("ada")));
+  CHECK_FALSE(site.get(job()));
+  CHECK(site.count("read PersistentVolumeClaim") == 1);
+  CHECK(site.rig.decisions_that_replay_differently().empty());
+}
+
 }  // namespace reckon::devworkspace
