@@ -171,8 +171,8 @@ Progress deployment_phase(Start& start) {
       restarts_wait(start.view) && live && live->body.get("spec.replicas") == 1 && has_ready_pod(live->body);
   deployment.basis = Json::array({start.workspace.get("spec.template"), start.routing["podAdditions"]});
   if (is_debug_start(start.workspace)) deployment.basis = Json::array({deployment.basis, "debug"});
-  spare_inherited_pod(start, live ? live->body : Json(), deployment);
-  keep_imports(start, deployment);
+  const bool is_inherited = spare_inherited_pod(start, live ? live->body : Json(), deployment);
+  keep_imports(start, deployment, is_inherited);
   const ChildState state = start.plan.ensure(deployment);
   if (state.deferred) start.warnings.emplace_back("A change to its pod waits for the workspace's next start");
   const Progress progress = progress_of(deployment, state);

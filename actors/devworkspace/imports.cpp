@@ -27,6 +27,8 @@ constexpr std::size_t max_kept_bytes = std::size_t{96} * 1024;
 
 constexpr std::string_view rendered_key = "importedFor";  // In the memo: the generation that last reached the pod.
 constexpr std::string_view need_key = "downloadsSince";   // In the memo: {generation, time}.
+// In the memo: the annotation's content, as digests alone, while the Deployment is one that a take-over leaves alone.
+constexpr std::string_view inherited_key = "inheritedDownloads";
 
 bool may_import(const Json& workspace) {
   const Json devfile = workspace.get("spec.template");
@@ -40,13 +42,13 @@ struct Kept {
   bool suffices_for(const std::string& url) const { return is_current && downloads[url].is_object(); }
 };
 
-Kept kept_downloads(const View& view, const std::string& id) {
+Kept kept_downloads(const View& view, const std::string& id, const Json& remembered = {}) {
   const Fact deployment = view.observed(workspace_sources().deployments, view.key.ns(), id);
   if (!deployment || !is_controlled_by(deployment->body, view.object()) || deployment->body.get("spec.replicas") != 1)
     return {};
   const Json text = annotation(deployment->body, downloads_annotation);
   try {
-    const Json kept = text ? parse_json(text.str()) : Json();
+    const Json kept = text ? parse_json(text.str()) : remembered;
     return {kept["downloads"], kept["generation"] == object_generation(view.object())};
   } catch (const JsonError&) {
     return {};
@@ -73,7 +75,8 @@ bool is_unedited(const Start& start) {
 
 class Gatherer {
  public:
-  explicit Gatherer(Start& start) : start_(start), kept_(kept_downloads(start.view, start.id)) {}
+  explicit Gatherer(Start& start)
+      : start_(start), kept_(kept_downloads(start.view, start.id, start.plan.recall(inherited_key))) {}
 
   // With neither a devfile nor a problem, it is awaited.
   Import open(const Reference& reference) {
@@ -131,14 +134,14 @@ class Gatherer {
   Json need_;
 };
 
-Json kept_text(const Start& start) {
+Json downloads_within(const Start& start, std::size_t max_bytes) {
   Members kept;
   std::size_t bytes = 0;
   for (const auto& [url, devfile] : start.downloads.members()) {
     bytes += url.size() + devfile.dump().size();
-    kept.emplace(url, bytes <= max_kept_bytes ? devfile : digest(devfile));
+    kept.emplace(url, bytes <= max_bytes ? devfile : digest(devfile));
   }
-  return Json::object({{"generation", object_generation(start.workspace)}, {"downloads", kept}}).dump();
+  return Json::object({{"generation", object_generation(start.workspace)}, {"downloads", kept}});
 }
 
 }  // namespace
@@ -199,13 +202,15 @@ Progress note_storage_type(const Start& start) {
   return Progress::waiting(problem.empty() ? "Noting its storage type" : problem).from_outside();
 }
 
-void keep_imports(const Start& start, Child& deployment) {
+void keep_imports(const Start& start, Child& deployment, bool is_inherited) {
   const bool imports = may_import(start.workspace);
   start.plan.remember(rendered_key, imports ? Json(object_generation(start.workspace)) : Json());
   if (const Json contributions = start.workspace.get("spec.contributions"); !contributions.empty())
     deployment.basis = Json::array({deployment.basis, contributions});
-  if (!start.downloads) return;
-  const Json annotations = deployment.object.get("metadata.annotations").with(downloads_annotation, kept_text(start));
+  start.plan.remember(inherited_key, is_inherited && start.downloads ? downloads_within(start, 0) : Json());
+  if (!start.downloads || is_inherited) return;
+  const std::string text = downloads_within(start, max_kept_bytes).dump();
+  const Json annotations = deployment.object.get("metadata.annotations").with(downloads_annotation, text);
   deployment.object = deployment.object.with_path("metadata.annotations", annotations);
 }
 

@@ -21,6 +21,7 @@ Progress gather_imports(Start& start, Imports& imports);
 Progress note_storage_type(const Start& start);
 
 // For the deployment phase, once the flattened devfile has proved usable.
-void keep_imports(const Start& start, Child& deployment);
+// An inherited Deployment is not written for that alone.
+void keep_imports(const Start& start, Child& deployment, bool is_inherited);
 
 }  // namespace reckon::devworkspace

@@ -40,13 +40,17 @@ void keep_upstream_wording(const Start& start, const Json& live, Child& deployme
   deployment.object = kept;
 }
 
-void spare_inherited_pod(const Start& start, const Json& live, Child& deployment) {
+bool spare_inherited_pod(const Start& start, const Json& live, Child& deployment) {
   constexpr std::string_view key = "inherited";
-  if (annotation(live, stamp_annotation) || live.get("spec.replicas").integer() != 1)
-    return start.plan.remember(key, {});
+  if (annotation(live, stamp_annotation) || live.get("spec.replicas").integer() != 1) {
+    start.plan.remember(key, {});
+    return false;
+  }
   const Json wish = digest(deployment.object["spec"]);
   if (!start.plan.recall(key) && published_phase(start.workspace) == "Running") start.plan.remember(key, wish);
-  if (start.plan.recall(key) == wish) deployment.patient = true;
+  if (start.plan.recall(key) != wish) return false;
+  deployment.patient = true;
+  return true;
 }
 
 }  // namespace reckon::devworkspace

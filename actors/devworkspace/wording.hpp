@@ -13,6 +13,7 @@ void keep_upstream_wording(const Start& start, const Json& live, Child& deployme
 // Upstream overlooks some changes to imports and to the config, and orders some lists at random. So while a pod of its
 // making runs, whatever differs from our first wish for it waits. Later changes are news, and apply as usual.
 // `live` may be null.
-void spare_inherited_pod(const Start& start, const Json& live, Child& deployment);
+// Returns whether it is spared.
+bool spare_inherited_pod(const Start& start, const Json& live, Child& deployment);
 
 }  // namespace reckon::devworkspace

@@ -51,6 +51,12 @@ struct Importing : Site {
     run();
     cluster.patch(workspace("ada"), started(true));
   }
+  void take_over() {
+    rig.stop();
+    cluster.patch(key("Deployment", "ada"), R"({"metadata": {"annotations": null}})"_json);
+    rig.journal = {};
+    rig.start();
+  }
   void lose_journal() {
     rig.stop();
     rig.journal = {};
@@ -251,10 +257,7 @@ TEST_CASE_METHOD(Importing, "a download that is too large to keep never restarts
 
 TEST_CASE_METHOD(Importing, "a take-over restarts no pod that is behind its imports, and later changes apply") {
   start_by_url();
-  rig.stop();
-  cluster.patch(key("Deployment", "ada"), R"({"metadata": {"annotations": null}})"_json);
-  rig.journal = {};
-  rig.start();
+  take_over();
   const std::string release = GENERATE("v1", "v2");
   CHECK(serve(editor(release)) == 1);
   CHECK(image() == "v1");
@@ -264,6 +267,28 @@ TEST_CASE_METHOD(Importing, "a take-over restarts no pod that is behind its impo
   CHECK(serve(editor("v3")) == 0);
   CHECK(image() == release);
   CHECK_THAT(deployment().dump(), Contains("Never"));
+}
+
+TEST_CASE_METHOD(Importing, "a take-over writes no Deployment for its downloads, nor follows their new content") {
+  start_by_url();
+  take_over();
+  const Json inherited = deployment();
+  CHECK(serve(editor("v1")) == 1);
+  CHECK(deployment() == inherited);
+
+  const bool keeps_journal = GENERATE(true, false);
+  rig.stop();
+  if (!keeps_journal) rig.journal = {};
+  rig.start();
+  CHECK(serve(editor("v2")) == 1);
+  CHECK(deployment() == inherited);
+  CHECK(phase("ada") == "Running");
+  CHECK(condition("ada", "DevWorkspaceWarning"));
+
+  stop_and_start();
+  serve(editor("v2"));
+  CHECK(image() == "v2");
+  CHECK_THAT(deployment().get("metadata.annotations")["reckon/downloads"].string(), Contains("v2"));
 }
 
 TEST_CASE_METHOD(Importing, "templates are followed to the greatest depth, and no further") {
