@@ -23,7 +23,7 @@ struct Downloads : Surroundings {
   Json rules = R"({"maxBytes": 100, "maxRedirects": 2})"_json;
 };
 
-void say_hello(const Exchange& exchange) { exchange.reply(200, "hello"); }
+void say_hello(const ScriptedExchange& exchange) { exchange.reply(200, "hello"); }
 
 TEST_CASE("a link-local address is known in every spelling") {
   const auto [host, expected] = GENERATE(table<std::string, bool>({
@@ -76,7 +76,7 @@ TEST_CASE_METHOD(Downloads, "an address that is barred is not dialled, whatever 
 TEST_CASE_METHOD(Downloads, "a download follows redirects to other servers, and shows no credentials") {
   const ScriptedServer second(say_hello);
   const ScriptedServer first(
-      [&](Exchange& exchange) { exchange.reply(302, "", "Location: " + second.url() + "/b\r\n"); });
+      [&](ScriptedExchange& exchange) { exchange.reply(302, "", "Location: " + second.url() + "/b\r\n"); });
   const Outcome outcome = get(first.url() + "/a");
   CHECK(outcome.code == 200);
   CHECK(outcome.result["output"] == "hello");
@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Downloads, "a download follows redirects to other servers, and 
 }
 
 TEST_CASE_METHOD(Downloads, "a download is limited in redirects, protocol, size and time") {
-  const ScriptedServer server([](Exchange& exchange) {
+  const ScriptedServer server([](ScriptedExchange& exchange) {
     if (exchange.line == "GET /loop") return exchange.reply(307, "", "Location: /loop\r\n");
     if (exchange.line == "GET /ftp")
       return exchange.reply(302, "", "Location: ftp://" + exchange.headers["host"] + "/\r\n");
@@ -127,7 +127,7 @@ TEST_CASE_METHOD(Downloads,
 }
 
 TEST_CASE_METHOD(Downloads, "slow downloads leave room for other probes") {
-  const ScriptedServer slow([](const Exchange& exchange) { exchange.stall(); });
+  const ScriptedServer slow([](const ScriptedExchange& exchange) { exchange.stall(); });
   const ScriptedServer editor(say_hello);
   const Json body = Json::object({{"url", slow.url()}, {"timeoutMs", 600'000}, {"download", rules}});
   for (int count = 0; count < 3; ++count)

@@ -7,10 +7,10 @@
 namespace reckon {
 namespace {
 
-void answer_ok(Exchange& exchange) { exchange.reply(200, "ok"); }
+void answer_ok(ScriptedExchange& exchange) { exchange.reply(200, "ok"); }
 
 ScriptedServer::Script accepting(const std::string& token) {
-  return [token](Exchange& exchange) {
+  return [token](ScriptedExchange& exchange) {
     exchange.reply(exchange.headers["authorization"] == "Bearer " + token ? 200 : 401);
   };
 }
@@ -125,7 +125,7 @@ TEST_CASE("a request carries its token, agent and body, and asks for no continua
   network.send();
   network.send({.path = "/", .urgent = true});
 
-  std::vector<Exchange> seen = server.seen();
+  std::vector<ScriptedExchange> seen = server.seen();
   REQUIRE(seen.size() == 3);
   CHECK(seen[0].line == "PATCH /prefix/a?b=%2F");
   CHECK((seen[0].body == body));
@@ -140,7 +140,7 @@ TEST_CASE("a request carries its token, agent and body, and asks for no continua
 }
 
 TEST_CASE("throttling, redirects and oversized answers are reported as they are") {
-  const ScriptedServer server([](Exchange& exchange) {
+  const ScriptedServer server([](ScriptedExchange& exchange) {
     if (exchange.line == "GET /busy") return exchange.reply(429, "later", "Retry-After: 7\r\n");
     if (exchange.line == "GET /moved") return exchange.reply(302, "", "Location: /busy\r\n");
     exchange.reply(200, std::string(1001, 'x'));
@@ -165,7 +165,7 @@ TEST_CASE("a refused connection gives no code and a cause") {
 TEST_CASE("a stream is announced, delivered as it comes, and ends with an error only if it was cut") {
   const bool cut = GENERATE(false, true);
   std::atomic<std::size_t> delivered = 0;
-  const ScriptedServer server([&](Exchange& exchange) {
+  const ScriptedServer server([&](ScriptedExchange& exchange) {
     exchange.begin_chunks();
     delivered.wait(0);
     exchange.chunk("{\"a\":");
@@ -190,7 +190,7 @@ TEST_CASE("a stream is announced, delivered as it comes, and ends with an error 
 }
 
 TEST_CASE("a refused stream gives its body whole") {
-  const ScriptedServer server([](Exchange& exchange) { exchange.reply(410, "gone"); });
+  const ScriptedServer server([](ScriptedExchange& exchange) { exchange.reply(410, "gone"); });
   LiveNetwork network({.server = server.url()});
   const Watch watch(network.api);
   run_until(network.loop, [&] { return watch.ended; });
@@ -215,7 +215,7 @@ TEST_CASE("a callback may cancel its own stream and send, and hears no more") {
   CHECK(calls == 1);
 }
 
-void open_watches_and_stall(Exchange& exchange) {
+void open_watches_and_stall(ScriptedExchange& exchange) {
   if (exchange.line == "GET /") return exchange.reply(200);
   if (exchange.line == "GET /watch") exchange.begin_chunks();
   exchange.stall();
@@ -260,13 +260,13 @@ TEST_CASE("an idle connection is not used again once another has gone dead") {
   const Watch watch(network.api);
   run_until(network.loop, [&] { return watch.ended; });
   CHECK(network.send().code == 200);
-  std::vector<Exchange> requests = server.seen();
-  std::erase_if(requests, [](const Exchange& exchange) { return exchange.line != "GET /"; });
+  std::vector<ScriptedExchange> requests = server.seen();
+  std::erase_if(requests, [](const ScriptedExchange& exchange) { return exchange.line != "GET /"; });
   CHECK(requests.front().connection != requests.back().connection);
 }
 
 TEST_CASE("a quiet watch is kept while the server gives signs of life") {
-  const ScriptedServer server([](Exchange& exchange) {
+  const ScriptedServer server([](ScriptedExchange& exchange) {
     exchange.line == "GET /livez" ? exchange.reply(403) : open_watches_and_stall(exchange);
   });
   LiveNetwork network({.server = server.url()}, {.silence = 10ms, .sign_of_life = 60s});
@@ -325,7 +325,7 @@ TEST_CASE_METHOD(Surroundings, "a client certificate comes from the kubeconfig o
 }
 
 TEST_CASE_METHOD(Surroundings, "proxy-url is used even for loopback, and the environment's proxy is not") {
-  const ScriptedServer proxy([](Exchange& exchange) { exchange.reply(200, exchange.line); });
+  const ScriptedServer proxy([](ScriptedExchange& exchange) { exchange.reply(200, exchange.line); });
   const ScriptedServer server(answer_ok);
   set("http_proxy", proxy.url());
   set("no_proxy", "other.test");

@@ -24,7 +24,7 @@ Effect exec(const std::string& input = "", int timeout_ms = 60'000) {
           .body = body.with("stdin", input).with("timeoutMs", timeout_ms)};
 }
 
-void upgrade(Exchange& exchange, const std::string& version = "v5") {
+void upgrade(ScriptedExchange& exchange, const std::string& version = "v5") {
   const std::string text = exchange.headers["sec-websocket-key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
   std::string digest(SHA_DIGEST_LENGTH, '\0');
   SHA1(reinterpret_cast<const unsigned char*>(text.data()), text.size(),
@@ -34,20 +34,20 @@ void upgrade(Exchange& exchange, const std::string& version = "v5") {
 }
 
 // Up to 64 KiB.
-void send_on(const Exchange& exchange, char channel, std::string_view bytes) {
+void send_on(const ScriptedExchange& exchange, char channel, std::string_view bytes) {
   const std::size_t size = bytes.size() + 1;
   const std::string length = size < 126 ? std::string{static_cast<char>(size)}
                                         : std::string{126, static_cast<char>(size >> 8U), static_cast<char>(size)};
   exchange.write("\x82" + length + channel + std::string(bytes));
 }
 
-void end_with(const Exchange& exchange, std::string_view status) {
+void end_with(const ScriptedExchange& exchange, std::string_view status) {
   send_on(exchange, 3, status);
   exchange.write("\x88\x02\x03\xE8");
 }
 
 // The payload of the client's next frame; empty once it has left.
-std::string receive(const Exchange& exchange) {
+std::string receive(const ScriptedExchange& exchange) {
   const auto number = [&](std::size_t bytes) {
     std::size_t value = 0;
     for (const unsigned char byte : exchange.read(bytes)) value = value << 8U | byte;
@@ -66,7 +66,7 @@ std::string receive(const Exchange& exchange) {
 TEST_CASE_METHOD(Surroundings, "a fetch shows no credentials, takes no proxy, and reports any status with its body") {
   const ClosedPort port;
   set("http_proxy", port.url());
-  const ScriptedServer pod([](Exchange& exchange) { exchange.reply(503, "starting"); });
+  const ScriptedServer pod([](ScriptedExchange& exchange) { exchange.reply(503, "starting"); });
   LiveNetwork network({.server = pod.url(), .proxy_url = port.url(), .token = "secret"});
   const std::int64_t before = unix_millis(network.loop.now());
   const Outcome outcome = network.probe(fetch(pod.url() + "/api/status"));
@@ -81,8 +81,8 @@ TEST_CASE_METHOD(Surroundings, "a fetch shows no credentials, takes no proxy, an
 }
 
 TEST_CASE_METHOD(Surroundings, "only an external fetch goes through the environment's proxy") {
-  const ScriptedServer server([](Exchange& exchange) { exchange.reply(200); });
-  const ScriptedServer proxy([](Exchange& exchange) { exchange.reply(204); });
+  const ScriptedServer server([](ScriptedExchange& exchange) { exchange.reply(200); });
+  const ScriptedServer proxy([](ScriptedExchange& exchange) { exchange.reply(204); });
   set("http_proxy", proxy.url());
   LiveNetwork network({.server = server.url()});
   // This address reaches our own server, but unlike 127.0.0.1 is not exempt from proxies.
@@ -96,8 +96,8 @@ TEST_CASE_METHOD(Surroundings, "only an external fetch goes through the environm
 
 TEST_CASE_METHOD(Surroundings, "a fetch is kept to its own server, to HTTP and to 1 MiB") {
   const ClosedPort port;
-  const ScriptedServer other([](Exchange& exchange) { exchange.reply(200); });
-  const ScriptedServer pod([&](Exchange& exchange) {
+  const ScriptedServer other([](ScriptedExchange& exchange) { exchange.reply(200); });
+  const ScriptedServer pod([&](ScriptedExchange& exchange) {
     if (exchange.line == "GET /away") return exchange.reply(302, "", "Location: " + other.url() + "\r\n");
     if (exchange.line == "GET /loop") return exchange.reply(302, "", "Location: /loop\r\n");
     if (exchange.line == "GET /near") return exchange.reply(302, "", "Location: /large\r\n");
@@ -117,7 +117,7 @@ TEST_CASE_METHOD(Surroundings, "a fetch is kept to its own server, to HTTP and t
 
 TEST_CASE("a slow probe delays no other, and those beyond the limit queue within their own timeouts") {
   const ScriptedServer pod(
-      [](Exchange& exchange) { exchange.line == "GET /slow" ? exchange.stall() : exchange.reply(200); });
+      [](ScriptedExchange& exchange) { exchange.line == "GET /slow" ? exchange.stall() : exchange.reply(200); });
   LiveNetwork network({.server = pod.url()});
   std::vector<int> codes;
   const auto note = [&](const Outcome& outcome) { codes.push_back(outcome.code); };
@@ -137,7 +137,7 @@ TEST_CASE("a slow probe delays no other, and those beyond the limit queue within
 TEST_CASE_METHOD(Surroundings,
                  "an exec uses the Api's TLS and fresh token, closes its input and keeps standard output") {
   const KeyPair pair;
-  const auto cat = [](Exchange& exchange) {
+  const auto cat = [](ScriptedExchange& exchange) {
     if (exchange.headers["authorization"] != "Bearer new") return exchange.reply(401);
     upgrade(exchange);
     for (std::string bytes; (bytes = receive(exchange)).starts_with('\0');) send_on(exchange, 1, bytes.substr(1));
@@ -159,7 +159,7 @@ TEST_CASE_METHOD(Surroundings,
 }
 
 TEST_CASE("an exec over v4 sends no close signal, answers pings and caps its output") {
-  const ScriptedServer server([](Exchange& exchange) {
+  const ScriptedServer server([](ScriptedExchange& exchange) {
     upgrade(exchange, "v4");
     const std::string input = receive(exchange);
     exchange.write("\x89\x04ping");
@@ -173,7 +173,7 @@ TEST_CASE("an exec over v4 sends no close signal, answers pings and caps its out
 }
 
 TEST_CASE("an exec that ran gives 200 and its exit code") {
-  const ScriptedServer server([](Exchange& exchange) {
+  const ScriptedServer server([](ScriptedExchange& exchange) {
     upgrade(exchange);
     send_on(exchange, 3, R"({"status": "Failure", "reason": "NonZeroExitCode", )");
     send_on(exchange, 3, R"("details": {"causes": [{"reason": "ExitCode", "message": "42"}]}})");
@@ -193,25 +193,27 @@ TEST_CASE("an exec that did not run says why") {
     int timeout_ms = 60'000;
   };
   const auto after_upgrade = [](const ScriptedServer::Script& rest) {
-    return [rest](Exchange& exchange) {
+    return [rest](ScriptedExchange& exchange) {
       upgrade(exchange);
       rest(exchange);
     };
   };
-  const auto forbid_in_chunks = [](Exchange& exchange) {
+  const auto forbid_in_chunks = [](ScriptedExchange& exchange) {
     exchange.begin_chunks(403);
     for (const char* part : {R"({"reason": "Forbidden", "mess)", R"(age": "not you"})", ""}) exchange.chunk(part);
   };
   const std::vector<Row> rows{
       {forbid_in_chunks, 403, "Forbidden", "not you"},
-      {[](Exchange& exchange) { exchange.reply(502, "no kubelet\n"); }, 502, "", "no kubelet"},
-      {[](Exchange& exchange) { exchange.reply(200); }, 0, "Failed", "did not open a WebSocket"},
-      {[](Exchange& exchange) { exchange.hang_up(); }, 0, "Failed", "did not answer"},
-      {[](Exchange& exchange) { exchange.write("HTTP/1.1 101 X\r\n\r\n"); }, 0, "Failed", "key is wrong"},
-      {[](Exchange& exchange) { upgrade(exchange, "v3"); }, 0, "Failed", "speaks neither"},
-      {after_upgrade([](Exchange& exchange) { exchange.hang_up(); }), 0, "Failed", "before the command's exit status"},
-      {after_upgrade([](Exchange& exchange) { end_with(exchange, R"({"message": "no sh"})"); }), 0, "Failed", "no sh"},
-      {after_upgrade([](Exchange& exchange) { exchange.stall(); }), 0, "Timeout", "within 0.05 s", 50}};
+      {[](ScriptedExchange& exchange) { exchange.reply(502, "no kubelet\n"); }, 502, "", "no kubelet"},
+      {[](ScriptedExchange& exchange) { exchange.reply(200); }, 0, "Failed", "did not open a WebSocket"},
+      {[](ScriptedExchange& exchange) { exchange.hang_up(); }, 0, "Failed", "did not answer"},
+      {[](ScriptedExchange& exchange) { exchange.write("HTTP/1.1 101 X\r\n\r\n"); }, 0, "Failed", "key is wrong"},
+      {[](ScriptedExchange& exchange) { upgrade(exchange, "v3"); }, 0, "Failed", "speaks neither"},
+      {after_upgrade([](ScriptedExchange& exchange) { exchange.hang_up(); }), 0, "Failed",
+       "before the command's exit status"},
+      {after_upgrade([](ScriptedExchange& exchange) { end_with(exchange, R"({"message": "no sh"})"); }), 0, "Failed",
+       "no sh"},
+      {after_upgrade([](ScriptedExchange& exchange) { exchange.stall(); }), 0, "Timeout", "within 0.05 s", 50}};
   for (const Row& row : rows) {
     CAPTURE(row.message);
     const ScriptedServer server(row.script);

@@ -44,7 +44,7 @@ std::string bind_to_loopback(const Descriptor& socket) {
   return fmt::format("127.0.0.1:{}", ntohs(address.sin_port));
 }
 
-bool read_request(Exchange& exchange) {
+bool read_request(ScriptedExchange& exchange) {
   std::string head;
   while (!head.ends_with("\r\n\r\n")) {
     const std::string byte = exchange.read(1);
@@ -83,15 +83,17 @@ KeyPair::KeyPair(const std::string& subject_alt_name) {
   key = printed([&](BIO* out) { PEM_write_bio_PrivateKey(out, pair.get(), nullptr, nullptr, 0, nullptr, nullptr); });
 }
 
-void Exchange::reply(int code, const std::string& text, const std::string& more_headers) const {
+void ScriptedExchange::reply(int code, const std::string& text, const std::string& more_headers) const {
   write(fmt::format("HTTP/1.1 {} X\r\nContent-Length: {}\r\n{}\r\n{}", code, text.size(), more_headers, text));
 }
 
-void Exchange::begin_chunks(int code) const {
+void ScriptedExchange::begin_chunks(int code) const {
   write(fmt::format("HTTP/1.1 {} X\r\nTransfer-Encoding: chunked\r\n\r\n", code));
 }
 
-void Exchange::chunk(const std::string& bytes) const { write(fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes)); }
+void ScriptedExchange::chunk(const std::string& bytes) const {
+  write(fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes));
+}
 
 ScriptedServer::ScriptedServer(Script script, const KeyPair* tls, const KeyPair* client)
     : script_(std::move(script)),
@@ -120,7 +122,7 @@ ScriptedServer::~ScriptedServer() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-std::vector<Exchange> ScriptedServer::seen() const {
+std::vector<ScriptedExchange> ScriptedServer::seen() const {
   const std::lock_guard lock(mutex_);
   return seen_;
 }
@@ -136,7 +138,7 @@ void ScriptedServer::serve(int socket, int number) {
   const auto stream = own(BIO_new_socket(socket, BIO_NOCLOSE), BIO_free_all);
   const auto secured = own(tls_ ? BIO_new_ssl(tls_.get(), 0) : nullptr, BIO_vfree);
   BIO* end = secured ? BIO_push(secured.get(), stream.get()) : stream.get();
-  Exchange exchange{.connection = number};
+  ScriptedExchange exchange{.connection = number};
   exchange.hang_up = [socket] { shutdown(socket, SHUT_WR); };
   exchange.write = [end](std::string_view bytes) {
     for (std::size_t count = 0; !bytes.empty() && BIO_write_ex(end, bytes.data(), bytes.size(), &count) == 1;) {

@@ -25,7 +25,7 @@ struct KeyPair {
 };
 
 // One request, and the connection that it came on.
-struct Exchange {
+struct ScriptedExchange {
   std::string line;                            // "GET /path"
   std::map<std::string, std::string> headers;  // By lower-case name.
   std::string body;
@@ -43,14 +43,14 @@ struct Exchange {
 
 class ScriptedServer {
  public:
-  using Script = std::function<void(Exchange&)>;  // Runs on the connection's own thread.
+  using Script = std::function<void(ScriptedExchange&)>;  // Runs on the connection's own thread.
 
   // With `client`, it demands that certificate.
   explicit ScriptedServer(Script script, const KeyPair* tls = nullptr, const KeyPair* client = nullptr);
   ~ScriptedServer();
 
   const std::string& url() const { return url_; }
-  std::vector<Exchange> seen() const;
+  std::vector<ScriptedExchange> seen() const;
 
  private:
   void accept_connections();
@@ -61,7 +61,7 @@ class ScriptedServer {
   Descriptor listener_;
   std::string url_;
   mutable std::mutex mutex_;
-  std::vector<Exchange> seen_;
+  std::vector<ScriptedExchange> seen_;
   std::vector<Descriptor> sockets_;
   std::vector<std::thread> workers_;
   std::thread acceptor_;

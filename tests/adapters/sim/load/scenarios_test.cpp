@@ -32,7 +32,7 @@ struct Trial {
   FakeLoop loop;
   bool stopped = false;
   Duration stall{};  // For which the driver is next held up.
-  StandIn target{loop};
+  StandInTarget target{loop};
   Driver driver{
       loop, target, {.run_loop = [this] { run_loop(); }, .stop_loop = [this] { stopped = true; }, .patience = 10s}};
   std::unique_ptr<Recipe> recipe = recipe_for("workspaces", {.run = "test", .image = "image"});
@@ -82,9 +82,9 @@ TEST_CASE("a burst's figures are those of its queue, and leave out the wait for 
                         {Figure::decisions_per_second, 200},
                         {Figure::cpu_per_event, 0.001},
                         {Figure::writes_per_object, 3},
-                        {Figure::memory_empty, StandIn::empty_bytes},
-                        {Figure::memory_per_object, StandIn::bytes_per_workspace},
-                        {Figure::journal_bytes_per_object, StandIn::journal_bytes_per_change},
+                        {Figure::memory_empty, StandInTarget::empty_bytes},
+                        {Figure::memory_per_object, StandInTarget::bytes_per_workspace},
+                        {Figure::journal_bytes_per_object, StandInTarget::journal_bytes_per_change},
                         {Figure::replay_speedup, 20}});
   CHECK(burst.series.at(1).seconds == Approx(0.5));
   CHECK(burst.series.at(1).writes_per_second.value() == Approx(300));

@@ -4,12 +4,12 @@
 
 namespace reckon::load {
 
-void StandIn::start(const std::vector<std::string>& /*kinds*/, Listener listener, std::function<void()> ready) {
+void StandInTarget::start(const std::vector<std::string>& /*kinds*/, Listener listener, std::function<void()> ready) {
   ears = std::move(listener);
   loop_.post(std::move(ready));
 }
 
-void StandIn::send(Edit edit, std::function<void(const Receipt&)> done) {
+void StandInTarget::send(Edit edit, std::function<void(const Receipt&)> done) {
   loop_.post([this, edit = std::move(edit), done = std::move(done)] {
     const int code = refuses ? refuses(edit) : 0;
     if (code == 0) apply(edit);
@@ -17,7 +17,7 @@ void StandIn::send(Edit edit, std::function<void(const Receipt&)> done) {
   });
 }
 
-void StandIn::apply(const Edit& edit) {
+void StandInTarget::apply(const Edit& edit) {
   accepted.push_back(edit.key.text() + " " + edit.body.dump());
   if (edit.key.kind() == "WorkspaceKind") {
     kind_ = apply_merge_patch(kind_, edit.body);
@@ -30,7 +30,7 @@ void StandIn::apply(const Edit& edit) {
   }
 }
 
-void StandIn::enqueue(const Key& key) {
+void StandInTarget::enqueue(const Key& key) {
   ++taken_;
   free_at_ = std::max(free_at_, loop_.uptime()) + service_time;
   loop_.after(free_at_ - loop_.uptime(), [this, key, workspace = workspaces_.at(key), kind = kind_] {
@@ -39,7 +39,7 @@ void StandIn::enqueue(const Key& key) {
   });
 }
 
-void StandIn::tell(const Key& key, const Json& workspace, const Json& kind, bool removed) const {
+void StandInTarget::tell(const Key& key, const Json& workspace, const Json& kind, bool removed) const {
   constexpr std::string_view annotations = "spec.podTemplate.podMetadata.annotations";
   const int replicas = workspace.get("spec.paused").boolean() ? 0 : 1;
   const Json owner = Json::object({{"kind", "Workspace"}, {"name", key.name()}, {"controller", true}});
@@ -59,7 +59,7 @@ void StandIn::tell(const Key& key, const Json& workspace, const Json& kind, bool
   show("Workspace", workspace.with_path("status.state", replicas == 0 ? "Paused" : "Running"));
 }
 
-void StandIn::sample(std::function<void(const Sample&)> done) {
+void StandInTarget::sample(std::function<void(const Sample&)> done) {
   loop_.post([this, done = std::move(done)] {
     done({.cpu = cpu_per_change * done_,
           .resident_bytes = empty_bytes + bytes_per_workspace * workspaces_.size(),
@@ -72,7 +72,7 @@ void StandIn::sample(std::function<void(const Sample&)> done) {
   });
 }
 
-void StandIn::stop(std::function<void(const std::string&)> stopped) {
+void StandInTarget::stop(std::function<void(const std::string&)> stopped) {
   loop_.post([stopped = std::move(stopped)] { stopped("the journal"); });
 }
 

@@ -9,14 +9,14 @@
 namespace reckon::load {
 
 // The controller takes changes one at a time, in their order. Each is one event, two decisions and three writes.
-class StandIn final : public Target {
+class StandInTarget final : public Target {
  public:
   static constexpr Duration cpu_per_change = 1ms;
   static constexpr std::uint64_t empty_bytes = 1'000'000;
   static constexpr std::uint64_t bytes_per_workspace = 4096;
   static constexpr std::uint64_t journal_bytes_per_change = 500;
 
-  explicit StandIn(FakeLoop& loop) : loop_(loop) {}
+  explicit StandInTarget(FakeLoop& loop) : loop_(loop) {}
 
   void start(const std::vector<std::string>& kinds, Listener listener, std::function<void()> ready) override;
   void send(Edit edit, std::function<void(const Receipt&)> done) override;
