@@ -18,7 +18,12 @@ constexpr Duration pause_between_tries = 10ms;
 
 JournalFolder find_journal(const std::string& path) {
   if (JournalFolder folder(path); folder.is_marked()) return folder;
-  if (list_directory(path).contains("journal")) return JournalFolder::inside(path);
+  if (list_directory(path).contains("journal")) {
+    // That may be a data directory's own name, as after `bench --keep`.
+    const JournalFolder folder = JournalFolder::inside(path);
+    const JournalFolder deeper = JournalFolder::inside(folder.path());
+    return !folder.is_marked() && deeper.is_marked() ? deeper : folder;
+  }
   throw StoreError(StoreError::Cause::foreign, fmt::format("{} holds no reckon journal", path));
 }
 

@@ -151,6 +151,12 @@ TEST_CASE("a reader says why there is no journal") {
   CHECK_THROWS_WITH(JournalReader::open(directory.path()), Contains("holds no reckon journal"));
 }
 
+TEST_CASE("a data directory that is named journal is not taken for a damaged one") {
+  const ToyDirectory directory;
+  copy_folder("tests/store/format-1", directory.folder() + "/journal");
+  CHECK_NOTHROW(JournalReader::open(directory.path()));
+}
+
 TEST_CASE("a journal of format 1 opens whole, and reading it changes nothing") {
   const ToyDirectory directory;
   copy_folder("tests/store/format-1", directory.folder());
